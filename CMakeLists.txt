@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.22)
+project(Quiver VERSION 0.1.0 DESCRIPTION "Lattice QCD solvers with autotuned GPU kernels" LANGUAGES C CXX)
+
+set(QUDA_TARGET_TYPE CUDA CACHE STRING "Where kernels run: CUDA or HOST")
+set_property(CACHE QUDA_TARGET_TYPE PROPERTY STRINGS CUDA HOST)
+option(QUIVER_BUILD_TESTS "Build the test suites and the *_test programs" ${PROJECT_IS_TOP_LEVEL})
+option(QUIVER_WERROR "Treat compiler warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(tools)
+add_subdirectory(examples)
+if(QUIVER_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,15 @@
+# quiver_layer(NAME SOURCES ... [KERNELS ...] [USES ...] [PRIVATE ...])
+#
+# Declares the static library quiver_NAME. KERNELS are the sources that launch site functors: the CUDA target compiles
+# them with nvcc, the host target like any other file. USES are the layers below; PRIVATE are outside packages.
+function(quiver_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;KERNELS;USES;PRIVATE")
+  add_library(quiver_${name} STATIC ${layer_SOURCES} ${layer_KERNELS})
+  list(TRANSFORM layer_USES PREPEND quiver_)
+  target_link_libraries(quiver_${name} PUBLIC ${layer_USES} PRIVATE ${layer_PRIVATE})
+  set_target_properties(quiver_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
+                                                  VISIBILITY_INLINES_HIDDEN ON)
+  if(layer_KERNELS AND QUDA_TARGET_TYPE STREQUAL "CUDA")
+    set_source_files_properties(${layer_KERNELS} PROPERTIES LANGUAGE CUDA)
+  endif()
+endfunction()

@@ -1,0 +1,25 @@
+# Languages, flags and output folders.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# The compiler may not fuse multiplies and adds on its own: it would do so differently in each variant of a kernel.
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
+if(QUIVER_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+if(QUDA_TARGET_TYPE STREQUAL "CUDA")
+  include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
+  enable_language(CUDA)
+  set(CMAKE_CUDA_STANDARD 20)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-Xfatbin=-compress-all>")
+elseif(NOT QUDA_TARGET_TYPE STREQUAL "HOST")
+  message(FATAL_ERROR "QUDA_TARGET_TYPE is '${QUDA_TARGET_TYPE}'; choose CUDA or HOST")
+endif()

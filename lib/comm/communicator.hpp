@@ -1,0 +1,99 @@
+// The rank grid, global sums and neighbour messages. Every member that moves data is collective unless it says
+// otherwise. With one rank nothing here calls MPI, so a serial program needs neither mpirun nor MPI_Init.
+#pragma once
+
+#include "core/geometry.hpp"
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace quiver {
+
+// The rank that holds a point of the grid.
+using RankMap = std::function<int(const Coords&)>;
+
+struct GridRequest {
+  Extents grid{1, 1, 1, 1};
+  RankMap map;                            // empty: t runs fastest
+  const void* mpi_communicator = nullptr; // the address of an MPI_Comm; null: all ranks
+};
+
+// A transfer between two ranks that is under way. Not collective.
+class Message {
+public:
+  Message();
+  Message(Message&&) noexcept;
+  Message& operator=(Message&&) noexcept;
+  ~Message();
+
+  bool test();
+  void wait();
+
+private:
+  friend class Communicator;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// Copies are cheap and refer to the same group of ranks.
+class Communicator {
+public:
+  // This process alone.
+  Communicator();
+  // Starts MPI if the caller has not and the job has, or the grid needs, several ranks. Throws if the grid does not
+  // match the number of ranks, or if the map is not one to one.
+  explicit Communicator(const GridRequest& request);
+
+  [[nodiscard]] int rank() const;
+  [[nodiscard]] int size() const;
+  [[nodiscard]] const Extents& grid() const;
+  [[nodiscard]] const Coords& position() const;
+  // The rank one step (+1 or -1) along mu, periodically.
+  [[nodiscard]] int neighbour(int mu, int step) const;
+  [[nodiscard]] int rank_on_host() const;
+  [[nodiscard]] int ranks_on_host() const;
+  [[nodiscard]] bool shares_host_with(int other_rank) const;
+
+  // This rank's part of a global lattice. Throws, listing grids that would work, unless all local extents are even.
+  [[nodiscard]] Subvolume split(const Extents& global) const;
+
+  // Gives every rank the same bits, and the same ones in every run on this grid.
+  void sum(std::span<double> values) const;
+  // NaN wins.
+  void max(std::span<double> values) const;
+  [[nodiscard]] bool all(bool holds) const;
+  void barrier() const;
+  // From rank 0.
+  void broadcast(std::string& text) const;
+  // The bytes of every rank, in rank order. All ranks give the same number.
+  [[nodiscard]] std::vector<std::byte> gather_all(std::span<const std::byte> mine) const;
+  // Throws on every rank if `description` ("name=value" words) differs between ranks, quoting the difference.
+  void require_agreement(std::string_view what, const std::string& description) const;
+
+  // Not collective. The memory may be on the device if MPI is CUDA-aware. `to` and `from` are other ranks.
+  [[nodiscard]] Message send(std::span<const std::byte> data, int to, int tag) const;
+  [[nodiscard]] Message receive(std::span<std::byte> data, int from, int tag) const;
+  // Sends `out` one step along mu, and fills `in` from the opposite side. A rank may be its own neighbour.
+  void shift(std::span<std::byte> in, std::span<const std::byte> out, int mu, int step) const;
+
+private:
+  struct State;
+  std::shared_ptr<const State> state_;
+};
+
+// The number of ranks in this job. Starts MPI if a launcher started the process.
+int job_size();
+
+// The grid for `ranks` ranks with the least surface, preferring to split t, then z, y and x. Throws if there is none.
+Extents choose_grid(const Extents& global, int ranks);
+
+// Prints the message to standard error and ends every rank with a failure status. Not collective: it serves an error
+// on one rank as well as one that all ranks meet, which is printed once.
+[[noreturn]] void end_job(std::string_view message);
+
+} // namespace quiver

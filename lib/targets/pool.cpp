@@ -1,0 +1,75 @@
+#include "targets/pool.hpp"
+
+#include "core/error.hpp"
+
+#include <algorithm>
+
+namespace quiver {
+
+Allocation::~Allocation() {
+  if (texture.value_or(0) != 0) destroy_texture(*texture);
+  raw_free(data, kind);
+}
+
+std::uint64_t Buffer::texture() const {
+  if (!allocation_->texture) allocation_->texture = create_texture(allocation_->data, allocation_->size);
+  return *allocation_->texture;
+}
+
+std::unique_ptr<Allocation> MemoryPool::take(std::size_t size, Memory kind) {
+  // A block up to a quarter larger will do.
+  const auto found = freed_.lower_bound({kind, size});
+  if (found != freed_.end() && found->first.first == kind && found->first.second <= size + size / 4) {
+    if (kind == Memory::device) use_.pooled -= found->first.second;
+    return std::move(freed_.extract(found).mapped());
+  }
+  const bool fits = kind == Memory::pinned || use_.live + size <= capacity_;
+  if (fits && use_.live + use_.pooled + size > capacity_) release();
+  void* data = fits ? raw_allocate(size, kind) : nullptr;
+  if (fits && data == nullptr) {
+    release();
+    data = raw_allocate(size, kind);
+  }
+  if (data == nullptr)
+    throw OutOfMemory(fmt::format("out of {} memory: {:.3f} GB more is needed, and the library holds {:.3f} GB of the "
+                                  "device's {:.3f} GB; use more ranks, fewer sources at once or a smaller lattice",
+                                  kind == Memory::device ? "device" : "pinned host", static_cast<double>(size) * 1e-9,
+                                  static_cast<double>(use_.live) * 1e-9, static_cast<double>(capacity_) * 1e-9));
+  return std::make_unique<Allocation>(data, size, kind);
+}
+
+void MemoryPool::give_back(std::unique_ptr<Allocation> allocation) {
+  if (allocation->kind == Memory::device) {
+    use_.live -= allocation->size;
+    if (keep_freed_) use_.pooled += allocation->size;
+  }
+  if (!keep_freed_) return;
+  const std::pair key{allocation->kind, allocation->size};
+  freed_.emplace(key, std::move(allocation));
+}
+
+Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) {
+  constexpr std::size_t granule = 512;
+  std::unique_ptr<Allocation> allocation = take(std::max(granule, (bytes + granule - 1) / granule * granule), kind);
+  if (kind == Memory::device) use_.live += allocation->size;
+  use_.peak = std::max(use_.peak, use_.live);
+
+  Buffer buffer;
+  buffer.data_ = static_cast<std::byte*>(allocation->data);
+  buffer.size_ = bytes;
+  buffer.allocation_ = {allocation.release(), [pool = shared_from_this()](Allocation* a) {
+                          pool->give_back(std::unique_ptr<Allocation>(a));
+                        }};
+  return buffer;
+}
+
+void MemoryPool::release() {
+  freed_.clear();
+  use_.pooled = 0;
+}
+
+Buffer Device::allocate(std::size_t bytes, Memory kind) { return pool_->allocate(bytes, kind); }
+MemoryUse Device::memory_use() const { return pool_->use(); }
+void Device::release_pooled_memory() { pool_->release(); }
+
+} // namespace quiver
