@@ -7,6 +7,26 @@ function(quiver_suite name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# quiver_mpi_test(NAME RANKS COMMAND...) runs a command, which may start with a target's name, on several ranks of this
+# machine: as any user, and with more ranks than cores. Tests that launch jobs themselves use the two variables.
+set(QUIVER_MPI_ENVIRONMENT
+    OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1
+    OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_osc=sm)
+set(QUIVER_MPIRUN ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+function(quiver_mpi_test name ranks)
+  set(arguments ${ARGN})
+  list(POP_FRONT arguments program)
+  if(program STREQUAL "COMMAND")
+    list(POP_FRONT arguments program)
+  endif()
+  if(TARGET ${program})
+    set(program $<TARGET_FILE:${program}>)
+  endif()
+  add_test(NAME ${name} COMMAND ${QUIVER_MPIRUN} ${ranks} ${program} ${arguments})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 900)
+endfunction()
+
 foreach(folder reference programs comm tune io library api cli)
   add_subdirectory(${folder})
 endforeach()

@@ -5,6 +5,7 @@
 #include "core/geometry.hpp"
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -45,8 +46,8 @@ class Communicator {
 public:
   // This process alone.
   Communicator();
-  // Starts MPI if the caller has not and the job has, or the grid needs, several ranks. Throws if the grid does not
-  // match the number of ranks, or if the map is not one to one.
+  // Starts MPI if the caller has not and a launcher says that the job has several ranks; it is then finalised when the
+  // process exits. Throws if the grid does not match the number of ranks, or if the map is not one to one.
   explicit Communicator(const GridRequest& request);
 
   [[nodiscard]] int rank() const;
@@ -66,6 +67,8 @@ public:
   void sum(std::span<double> values) const;
   // NaN wins.
   void max(std::span<double> values) const;
+  // Bitwise, for checksums.
+  void exclusive_or(std::span<std::uint32_t> values) const;
   [[nodiscard]] bool all(bool holds) const;
   void barrier() const;
   // From rank 0.
@@ -74,19 +77,25 @@ public:
   [[nodiscard]] std::vector<std::byte> gather_all(std::span<const std::byte> mine) const;
   // Throws on every rank if `description` ("name=value" words) differs between ranks, quoting the difference.
   void require_agreement(std::string_view what, const std::string& description) const;
+  // Runs a step that moves no data between ranks. If it throws on some, all throw the lowest one's message.
+  void fail_together(const std::function<void()>& step) const;
 
   // Not collective. The memory may be on the device if MPI is CUDA-aware. `to` and `from` are other ranks.
   [[nodiscard]] Message send(std::span<const std::byte> data, int to, int tag) const;
   [[nodiscard]] Message receive(std::span<std::byte> data, int from, int tag) const;
-  // Sends `out` one step along mu, and fills `in` from the opposite side. A rank may be its own neighbour.
+  // Sends `out` one step along mu, and fills `in` from the opposite side. A rank may be its own neighbour. Host
+  // memory only.
   void shift(std::span<std::byte> in, std::span<const std::byte> out, int mu, int step) const;
+
+  // The address of this group's own MPI_Comm, which is MPI_COMM_NULL on one rank.
+  [[nodiscard]] const void* mpi_communicator() const;
 
 private:
   struct State;
   std::shared_ptr<const State> state_;
 };
 
-// The number of ranks in this job. Starts MPI if a launcher started the process.
+// The number of ranks in this job. Starts MPI if a launcher says that there are several.
 int job_size();
 
 // The grid for `ranks` ranks with the least surface, preferring to split t, then z, y and x. Throws if there is none.

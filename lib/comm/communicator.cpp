@@ -1,0 +1,306 @@
+#include "comm/communicator.hpp"
+
+#include "comm/job.hpp"
+#include "comm/rank_grid.hpp"
+#include "core/error.hpp"
+
+#include <fmt/ranges.h>
+#include <mpi.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+namespace quiver {
+namespace {
+
+// MPI counts in int.
+int byte_count(std::size_t bytes) {
+  constexpr std::size_t limit = std::numeric_limits<int>::max();
+  require(bytes <= limit, "a message of {} bytes is over the limit of {}; use more ranks or a smaller batch", bytes,
+          limit);
+  return static_cast<int>(bytes);
+}
+
+int default_rank(const Coords& c, const Extents& grid) {
+  return c[3] + grid[3] * (c[2] + grid[2] * (c[1] + grid[1] * c[0]));
+}
+
+// The rank at each grid point, in lexicographic order.
+std::vector<int> tabulate(const GridRequest& request, int size) {
+  std::vector<int> ranks(size);
+  std::vector<bool> taken(size);
+  for (int point = 0; point < size; point++) {
+    const Coords c = coords_of(point, request.grid);
+    const int rank = request.map ? request.map(c) : default_rank(c, request.grid);
+    require(rank >= 0 && rank < size && !taken[rank],
+            "the rank map gives rank {} for point ({}) of grid {}; it must give each rank from 0 to {} exactly once",
+            rank, fmt::join(c, ","), to_string(request.grid), size - 1);
+    taken[rank] = true;
+    ranks[point] = rank;
+  }
+  return ranks;
+}
+
+std::string first_difference(const std::string& root, const std::string& mine, int rank) {
+  std::istringstream root_words(root);
+  std::istringstream my_words(mine);
+  while (root_words || my_words) {
+    std::string a = "nothing";
+    std::string b = "nothing";
+    root_words >> a;
+    my_words >> b;
+    if (a != b) return fmt::format("rank 0 has {}, but rank {} has {}", a, rank, b);
+  }
+  return fmt::format("rank 0 has '{}', but rank {} has '{}'", root, rank, mine);
+}
+
+} // namespace
+
+struct Message::State {
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (request == MPI_REQUEST_NULL || !mpi_is_running()) return;
+    if (std::uncaught_exceptions() == 0) {
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else { // the other rank may never answer
+      MPI_Cancel(&request);
+      MPI_Request_free(&request);
+    }
+  }
+};
+
+Message::Message() = default;
+Message::Message(Message&&) noexcept = default;
+Message& Message::operator=(Message&&) noexcept = default;
+Message::~Message() = default;
+
+bool Message::test() {
+  int done = 1;
+  if (state_) MPI_Test(&state_->request, &done, MPI_STATUS_IGNORE);
+  return done != 0;
+}
+
+void Message::wait() {
+  if (state_) MPI_Wait(&state_->request, MPI_STATUS_IGNORE);
+}
+
+struct Communicator::State {
+  MPI_Comm group = MPI_COMM_NULL;    // for collective calls
+  MPI_Comm messages = MPI_COMM_NULL; // for send and receive, so that callers may use any tag
+  int rank = 0;
+  int size = 1;
+  Extents grid{1, 1, 1, 1};
+  Coords position{};
+  std::vector<int> rank_at{0};
+  std::vector<int> on_this_host{0}; // ascending
+
+  State() = default;
+  State(const State&) = delete;
+  State& operator=(const State&) = delete;
+  ~State() {
+    if (group == MPI_COMM_NULL || !mpi_is_running()) return;
+    MPI_Comm_free(&messages);
+    MPI_Comm_free(&group);
+  }
+
+  void join(MPI_Comm parent) {
+    require(parent != MPI_COMM_NULL, "the MPI communicator is MPI_COMM_NULL; only its members may start the library");
+    MPI_Comm_size(parent, &size);
+    if (size == 1) return;
+    MPI_Comm_dup(parent, &group);
+    MPI_Comm_set_errhandler(group, MPI_ERRORS_ARE_FATAL);
+    MPI_Comm_dup(group, &messages);
+    MPI_Comm_rank(group, &rank);
+
+    MPI_Comm host = MPI_COMM_NULL;
+    MPI_Comm_split_type(group, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &host);
+    int count = 0;
+    MPI_Comm_size(host, &count);
+    on_this_host.resize(count);
+    MPI_Allgather(&rank, 1, MPI_INT, on_this_host.data(), 1, MPI_INT, host);
+    MPI_Comm_free(&host);
+  }
+
+  void broadcast(std::string& text, int root) const {
+    if (size == 1) return;
+    std::uint64_t length = text.size();
+    MPI_Bcast(&length, 1, MPI_UINT64_T, root, group);
+    text.resize(length);
+    MPI_Bcast(text.data(), byte_count(length), MPI_BYTE, root, group);
+  }
+
+  // Recursive doubling, spelt out because MPI_Allreduce promises neither one order of operations nor one result for
+  // all ranks. Ranks beyond the largest power of two hand their values to a partner and get the result back.
+  template <class T, class Combine> void reduce(std::span<T> values, Combine combine) const {
+    if (size == 1) return;
+    const int bytes = byte_count(values.size_bytes());
+    const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(size)));
+    if (rank >= core) {
+      MPI_Send(values.data(), bytes, MPI_BYTE, rank - core, 0, group);
+      MPI_Recv(values.data(), bytes, MPI_BYTE, rank - core, 0, group, MPI_STATUS_IGNORE);
+      return;
+    }
+    std::vector<T> theirs(values.size());
+    const auto absorb = [&](int partner) {
+      const T* low = rank < partner ? values.data() : theirs.data();
+      const T* high = rank < partner ? theirs.data() : values.data();
+      std::transform(low, low + values.size(), high, values.begin(), combine);
+    };
+    const int extra = rank + core;
+    if (extra < size) {
+      MPI_Recv(theirs.data(), bytes, MPI_BYTE, extra, 0, group, MPI_STATUS_IGNORE);
+      absorb(extra);
+    }
+    for (int bit = 1; bit < core; bit *= 2) {
+      MPI_Sendrecv(values.data(), bytes, MPI_BYTE, rank ^ bit, 0, theirs.data(), bytes, MPI_BYTE, rank ^ bit, 0, group,
+                   MPI_STATUS_IGNORE);
+      absorb(rank ^ bit);
+    }
+    if (extra < size) MPI_Send(values.data(), bytes, MPI_BYTE, extra, 0, group);
+  }
+
+  int least(int value) const {
+    if (size > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, group);
+    return value;
+  }
+
+  void check_peer(int other) const {
+    require(other >= 0 && other < size && size > 1, "rank {} of {} cannot exchange a message with rank {}", rank, size,
+            other);
+  }
+};
+
+Communicator::Communicator() : state_(std::make_shared<State>()) {}
+
+Communicator::Communicator(const GridRequest& request) {
+  const auto state = std::make_shared<State>();
+  state_ = state;
+  if (join_job())
+    state->join(request.mpi_communicator != nullptr ? *static_cast<const MPI_Comm*>(request.mpi_communicator)
+                                                    : MPI_COMM_WORLD);
+  require_agreement("the rank grid", to_string(request.grid));
+  check_grid(request.grid, size());
+  state->grid = request.grid;
+  fail_together([&] { state->rank_at = tabulate(request, size()); });
+  require_agreement("the rank map", fmt::format("{}", fmt::join(state->rank_at, " ")));
+  state->position = coords_of(std::ranges::find(state->rank_at, rank()) - state->rank_at.begin(), grid());
+}
+
+int Communicator::rank() const { return state_->rank; }
+int Communicator::size() const { return state_->size; }
+const Extents& Communicator::grid() const { return state_->grid; }
+const Coords& Communicator::position() const { return state_->position; }
+const void* Communicator::mpi_communicator() const { return &state_->group; }
+
+int Communicator::neighbour(int mu, int step) const {
+  Coords c = position();
+  c[mu] = (c[mu] + step + grid()[mu]) % grid()[mu];
+  return state_->rank_at[lexicographic(c, grid())];
+}
+
+int Communicator::rank_on_host() const {
+  return static_cast<int>(std::ranges::find(state_->on_this_host, rank()) - state_->on_this_host.begin());
+}
+
+int Communicator::ranks_on_host() const { return static_cast<int>(state_->on_this_host.size()); }
+
+bool Communicator::shares_host_with(int other_rank) const {
+  return std::ranges::binary_search(state_->on_this_host, other_rank);
+}
+
+Subvolume Communicator::split(const Extents& global) const {
+  Subvolume part{global, local_extents(global, grid()), {}};
+  for (int mu = 0; mu < 4; mu++) part.origin[mu] = position()[mu] * part.local[mu];
+  return part;
+}
+
+void Communicator::sum(std::span<double> values) const { state_->reduce(values, std::plus<>()); }
+
+void Communicator::max(std::span<double> values) const {
+  state_->reduce(values, [](double a, double b) { return std::isnan(a) || a >= b ? a : b; });
+}
+
+void Communicator::exclusive_or(std::span<std::uint32_t> values) const { state_->reduce(values, std::bit_xor<>()); }
+
+bool Communicator::all(bool holds) const { return state_->least(holds ? 1 : 0) == 1; }
+
+void Communicator::barrier() const {
+  if (size() > 1) MPI_Barrier(state_->group);
+}
+
+void Communicator::broadcast(std::string& text) const { state_->broadcast(text, 0); }
+
+std::vector<std::byte> Communicator::gather_all(std::span<const std::byte> mine) const {
+  if (size() == 1) return {mine.begin(), mine.end()};
+  const int bytes = byte_count(mine.size());
+  std::vector<std::byte> everyones(mine.size() * size());
+  MPI_Allgather(mine.data(), bytes, MPI_BYTE, everyones.data(), bytes, MPI_BYTE, state_->group);
+  return everyones;
+}
+
+void Communicator::require_agreement(std::string_view what, const std::string& description) const {
+  if (size() == 1) return;
+  std::string root = description;
+  broadcast(root);
+  fail_together([&] {
+    if (root != description) fail("ranks disagree about {}: {}", what, first_difference(root, description, rank()));
+  });
+}
+
+void Communicator::fail_together(const std::function<void()>& step) const {
+  if (size() == 1) return step();
+  std::string message;
+  int failed = rank();
+  bool out_of_memory = false;
+  try {
+    step();
+    failed = size();
+  } catch (const std::exception& error) {
+    message = error.what();
+    out_of_memory = dynamic_cast<const OutOfMemory*>(&error) != nullptr;
+  }
+  const int first = state_->least(failed);
+  if (first == size()) return;
+  state_->broadcast(message, first);
+  if (all(rank() != first || out_of_memory)) throw OutOfMemory(message);
+  throw Error(message);
+}
+
+Message Communicator::send(std::span<const std::byte> data, int to, int tag) const {
+  state_->check_peer(to);
+  Message message;
+  message.state_ = std::make_unique<Message::State>();
+  MPI_Isend(data.data(), byte_count(data.size()), MPI_BYTE, to, tag, state_->messages, &message.state_->request);
+  return message;
+}
+
+Message Communicator::receive(std::span<std::byte> data, int from, int tag) const {
+  state_->check_peer(from);
+  Message message;
+  message.state_ = std::make_unique<Message::State>();
+  MPI_Irecv(data.data(), byte_count(data.size()), MPI_BYTE, from, tag, state_->messages, &message.state_->request);
+  return message;
+}
+
+void Communicator::shift(std::span<std::byte> in, std::span<const std::byte> out, int mu, int step) const {
+  require(in.size() == out.size(), "a shift sends {} bytes and receives {}", out.size(), in.size());
+  if (grid()[mu] == 1) {
+    std::ranges::copy(out, in.begin());
+    return;
+  }
+  constexpr std::size_t piece = std::size_t{1} << 30;
+  for (std::size_t done = 0; done < out.size(); done += piece) {
+    const int bytes = byte_count(std::min(piece, out.size() - done));
+    MPI_Sendrecv(&out[done], bytes, MPI_BYTE, neighbour(mu, step), 1, &in[done], bytes, MPI_BYTE, neighbour(mu, -step),
+                 1, state_->group, MPI_STATUS_IGNORE);
+  }
+}
+
+} // namespace quiver
