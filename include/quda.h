@@ -1,0 +1,131 @@
+// Quiver's C API, which follows QUDA's. Valid C99 and C++.
+//
+// Outputs come before inputs. Arrays hold this rank's sites, the even ones first, and every call that touches a field
+// is collective. An error prints its cause and ends the job on all ranks.
+#pragma once
+
+#include "enum_quda.h"
+#include "quda_blas_param.h"
+#include "quda_constants.h"
+#include "quda_define.h"
+#include "quda_eig_param.h"
+#include "quda_gauge_param.h"
+#include "quda_invert_param.h"
+
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// The library hides every symbol but these.
+#pragma GCC visibility push(default)
+
+// ---- Start and end
+
+// Sets the level outside solves, a prefix for every line, and where lines go.
+void setVerbosityQuda(QudaVerbosity verbosity, const char* prefix, FILE* stream);
+
+// Takes the address of the MPI_Comm to run on. Call it before initCommsGridQuda.
+void setMPICommHandleQuda(void* communicator);
+
+// Gives the rank at a point of the grid.
+typedef int (*QudaCommsMap)(const int* coords, void* user_data);
+
+// Declares the grid of ranks; n_dim is 4. With a null map, t runs fastest. Only the first call counts.
+void initCommsGridQuda(int n_dim, const int* grid, QudaCommsMap map, void* user_data);
+
+// initQudaDevice, then initQudaMemory.
+void initQuda(int device);
+// With -1, the ranks on a host take its devices in turn. Only the first call counts.
+void initQudaDevice(int device);
+// Sets up buffers and reads the tunecache.
+void initQudaMemory(void);
+// Frees everything, and saves the tunecache and the profile. Does nothing if the library has not been started.
+void endQuda(void);
+// Brings halo depths up to date with the partitioning.
+void updateR(void);
+
+// ---- Parameters
+
+// Each gives a struct with every member at its default, or unset.
+QudaGaugeParam newQudaGaugeParam(void);
+QudaInvertParam newQudaInvertParam(void);
+QudaMultigridParam newQudaMultigridParam(void);
+QudaEigParam newQudaEigParam(void);
+QudaGaugeObservableParam newQudaGaugeObservableParam(void);
+QudaGaugeSmearParam newQudaGaugeSmearParam(void);
+QudaBLASParam newQudaBLASParam(void);
+
+// Each prints one line a member, at any verbosity.
+void printQudaGaugeParam(QudaGaugeParam* param);
+void printQudaInvertParam(QudaInvertParam* param);
+void printQudaMultigridParam(QudaMultigridParam* param); // and its invert_param
+void printQudaEigParam(QudaEigParam* param);
+void printQudaGaugeObservableParam(QudaGaugeObservableParam* param);
+void printQudaBLASParam(QudaBLASParam* param);
+
+// ---- Links
+
+// Copies links into the resident slot that param->type names, in place of what was there.
+void loadGaugeQuda(void* links, QudaGaugeParam* param);
+// Copies that slot to the caller.
+void saveGaugeQuda(void* links, QudaGaugeParam* param);
+// Empties every slot, and leaves the clover term.
+void freeGaugeQuda(void);
+// Each empties one slot.
+void freeUniqueGaugeQuda(QudaLinkType type);
+void freeGaugeSmearedQuda(void);
+void freeGaugeTwoLinkQuda(void);
+
+// The mean plaquette of the resident links: over all, spatial and temporal planes.
+void plaqQuda(double plaquette[3]);
+
+// Smears `links` for staggered quarks. An output may be null. The six coefficients are those of the one-link, Naik,
+// 3-staple, 5-staple, 7-staple and Lepage paths.
+void computeKSLinkQuda(void* fat_links, void* long_links, void* unitarized_links, void* links, double* coefficients,
+                       QudaGaugeParam* param);
+
+// ---- The clover term
+
+// Loads the term, or computes it from the resident links if `clover` is null or param->compute_clover is set.
+// `inverse` may be null.
+void loadCloverQuda(void* clover, void* inverse, QudaInvertParam* param);
+// Computes the resident term again, from the links that are resident now.
+void createCloverQuda(QudaInvertParam* param);
+void freeCloverQuda(void);
+
+// ---- Operators
+
+// The hop D onto the sites of `parity`, without kappa; for clover quarks, A^-1 D. Vectors hold one parity.
+void dslashQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity);
+// As dslashQuda, on param->num_src vectors.
+void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParity parity);
+// The clover term, or its inverse, on one parity.
+void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse);
+// M and M^dagger M. If param->solution_type is a MATPC type, the even-odd operator on vectors of one parity.
+void MatQuda(void* out, void* in, QudaInvertParam* param);
+void MatDagMatQuda(void* out, void* in, QudaInvertParam* param);
+
+// ---- Solvers
+
+// Solves the equation that param->solution_type names. Running out of iterations is a warning: see param->true_res.
+void invertQuda(void* solution, void* source, QudaInvertParam* param);
+// As invertQuda, for param->num_src sources.
+void invertMultiSrcQuda(void** solutions, void** sources, QudaInvertParam* param);
+// One solution for each of the param->num_offset shifts.
+void invertMultiShiftQuda(void** solutions, void* source, QudaInvertParam* param);
+// Forgets one history of solutions, or all of them if the index is negative.
+void flushChronoQuda(int index);
+
+// ---- Multigrid: declared, not in the library yet
+
+// Builds a hierarchy on the resident fields. The result goes into QudaInvertParam's `preconditioner`.
+void* newMultigridQuda(QudaMultigridParam* param);
+void destroyMultigridQuda(void* hierarchy);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
