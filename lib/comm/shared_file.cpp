@@ -1,0 +1,271 @@
+#include "comm/shared_file.hpp"
+
+#include "core/error.hpp"
+
+#include <fcntl.h>
+#include <mpi.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <random>
+#include <utility>
+
+namespace quiver {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A serial piece stays in cache; a collective one is large enough for a parallel file system. Both are far below the
+// 2^31 bytes at which MPI's counts end.
+constexpr int serial_piece_bytes = 1 << 20;
+constexpr int collective_piece_bytes = 1 << 24;
+
+constexpr const char* own_descriptors = "/proc/self/fd";
+
+void check_system(bool succeeded, std::string_view verb, const std::string& path) {
+  if (!succeeded) fail("cannot {} '{}': {}", verb, path, std::strerror(errno));
+}
+
+void for_each_piece(const SiteArray& array, int piece_bytes, const SiteVisitor& visit) {
+  const std::int64_t sites = volume_of(array.part.local);
+  const std::int64_t step = std::clamp<std::int64_t>(piece_bytes / array.site_bytes, 1, sites);
+  std::vector<std::byte> buffer(step * array.site_bytes);
+  for (std::int64_t first = 0; first < sites; first += step)
+    visit(std::span(buffer).first(std::min(step, sites - first) * array.site_bytes), first);
+}
+
+// This rank's window on an array in an open MPI file. Collective throughout.
+class Window {
+public:
+  enum class Mode { read, write };
+
+  Window(const std::string& file, std::string name, Mode mode, const SiteArray& array, Communicator comm)
+      : name_(std::move(name)), mode_(mode), site_bytes_(array.site_bytes), comm_(std::move(comm)) {
+    check(MPI_File_open(*static_cast<const MPI_Comm*>(comm_.mpi_communicator()), file.c_str(),
+                        mode == Mode::read ? MPI_MODE_RDONLY : MPI_MODE_WRONLY, MPI_INFO_NULL, &file_.handle));
+    MPI_Datatype site = MPI_DATATYPE_NULL;
+    MPI_Datatype box = MPI_DATATYPE_NULL;
+    MPI_Type_contiguous(array.site_bytes, MPI_BYTE, &site);
+    MPI_Type_create_subarray(4, array.part.global.data(), array.part.local.data(), array.part.origin.data(),
+                             MPI_ORDER_FORTRAN, site, &box);
+    MPI_Type_commit(&box);
+    const int status = MPI_File_set_view(file_.handle, array.offset, MPI_BYTE, box, "native", MPI_INFO_NULL);
+    MPI_Type_free(&box);
+    MPI_Type_free(&site);
+    check(status);
+  }
+
+  void transfer(std::span<std::byte> sites, std::int64_t first) {
+    const int bytes = static_cast<int>(sites.size());
+    const MPI_Offset at = first * site_bytes_;
+    MPI_Status status{};
+    check(mode_ == Mode::read ? MPI_File_read_at_all(file_.handle, at, sites.data(), bytes, MPI_BYTE, &status)
+                              : MPI_File_write_at_all(file_.handle, at, sites.data(), bytes, MPI_BYTE, &status));
+    int moved = 0;
+    MPI_Get_count(&status, MPI_BYTE, &moved);
+    check(moved == bytes ? MPI_SUCCESS : MPI_ERR_IO);
+  }
+
+  void flush() { check(MPI_File_sync(file_.handle)); }
+
+private:
+  void check(int status) const {
+    comm_.fail_together([&] {
+      if (status == MPI_SUCCESS) return;
+      std::array<char, MPI_MAX_ERROR_STRING> reason{};
+      int length = 0;
+      MPI_Error_string(status, reason.data(), &length);
+      fail("rank {} cannot {} '{}': {}", comm_.rank(), mode_ == Mode::read ? "read" : "write", name_, reason.data());
+    });
+  }
+
+  struct Handle {
+    MPI_File handle = MPI_FILE_NULL;
+    ~Handle() {
+      if (handle != MPI_FILE_NULL) MPI_File_close(&handle);
+    }
+  };
+
+  std::string name_;
+  Mode mode_;
+  int site_bytes_;
+  Communicator comm_;
+  Handle file_;
+};
+
+// Unlike fs::canonical, this also follows a link whose target does not exist yet.
+fs::path follow_links(const std::string& path) {
+  constexpr int most_links = 40;
+  fs::path target = fs::absolute(path);
+  std::error_code unreadable;
+  for (int links = 0; fs::is_symlink(target, unreadable); links++) {
+    require(links < most_links, "cannot write '{}': {}", path, std::strerror(ELOOP));
+    target = target.parent_path() / fs::read_symlink(target);
+  }
+  return target;
+}
+
+} // namespace
+
+InputFile::InputFile(std::string path) : path_(std::move(path)) {
+  struct stat status {};
+  check_system(stat(path_.c_str(), &status) == 0, "read", path_);
+  require(S_ISREG(status.st_mode), "cannot read '{}': it is {}", path_,
+          S_ISDIR(status.st_mode) ? "a folder" : "a pipe or a device, not a regular file");
+  size_ = status.st_size;
+  descriptor_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
+  check_system(descriptor_ >= 0, "read", path_);
+}
+
+InputFile::~InputFile() { close(descriptor_); }
+
+void InputFile::read(std::span<std::byte> out, std::int64_t offset) const {
+  while (!out.empty()) {
+    const ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor_, out.data(), out.size(), offset));
+    check_system(got >= 0, "read", path_);
+    require(got > 0, "'{}' is truncated: it has no byte {}", path_, offset);
+    out = out.subspan(got);
+    offset += got;
+  }
+}
+
+std::string InputFile::read_up_to(std::int64_t bytes, std::int64_t offset) const {
+  std::string text(std::clamp<std::int64_t>(size_ - offset, 0, bytes), '\0');
+  read(std::as_writable_bytes(std::span(text)), offset);
+  return text;
+}
+
+void read_sites(const std::string& path, const SiteArray& array, const Communicator& comm, const SiteVisitor& take) {
+  comm.fail_together([&] {
+    const InputFile file(path);
+    require(file.size() >= array.offset + array.bytes(), "'{}' is truncated: it has {} bytes and needs {}", path,
+            file.size(), array.offset + array.bytes());
+    if (comm.size() > 1) return;
+    for_each_piece(array, serial_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
+      file.read(sites, array.offset + first * array.site_bytes);
+      take(sites, first);
+    });
+  });
+  if (comm.size() == 1) return;
+  Window window(path, path, Window::Mode::read, array, comm);
+  for_each_piece(array, collective_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
+    window.transfer(sites, first);
+    comm.fail_together([&] { take(sites, first); });
+  });
+}
+
+OutputFile::OutputFile(std::string path, Communicator comm) : path_(std::move(path)), comm_(std::move(comm)) {
+  on_root([&] { create(); });
+  comm_.broadcast(temporary_);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ < 0) return;
+  close(descriptor_);
+  unlink(temporary_.c_str());
+}
+
+void OutputFile::create() {
+  require(!path_.empty(), "cannot write a file with an empty name");
+  const fs::path target = follow_links(path_);
+  target_ = target;
+  struct stat old {};
+  const bool replaces = stat(target_.c_str(), &old) == 0;
+  check_system(replaces ? access(target_.c_str(), W_OK) == 0 : errno == ENOENT, "write", path_);
+  require(!replaces || S_ISREG(old.st_mode), "cannot write '{}': it is {}", path_,
+          S_ISDIR(old.st_mode) ? "a folder" : "a pipe or a device, not a regular file");
+  require(fs::is_directory(target.parent_path()), "cannot write '{}': the folder '{}' does not exist", path_,
+          target.parent_path().string());
+
+  temporary_ = target.parent_path() / fmt::format("quiver-{}-{:08x}.partial", getpid(), std::random_device()());
+  // A file with no name vanishes even if the process is killed, but other ranks could not open it, and some file
+  // systems have none.
+  if (comm_.size() == 1 && access(own_descriptors, X_OK) == 0)
+    descriptor_ = open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  nameless_ = descriptor_ >= 0;
+  if (!nameless_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  check_system(descriptor_ >= 0, "write", path_);
+  if (replaces) fchmod(descriptor_, old.st_mode & 0777); // some file systems have no modes
+}
+
+void OutputFile::on_root(const std::function<void()>& step) const {
+  comm_.fail_together([&] {
+    if (comm_.rank() == 0) step();
+  });
+}
+
+void OutputFile::reserve(std::int64_t bytes) {
+  comm_.fail_together([&] {
+    // Passing this limit raises a signal that would end the process and leave the temporary file behind.
+    rlimit limit{};
+    getrlimit(RLIMIT_FSIZE, &limit);
+    require(static_cast<rlim_t>(bytes) <= limit.rlim_cur,
+            "cannot write '{}': it needs {} bytes, and the limit on file size (ulimit -f) is {}", path_, bytes,
+            limit.rlim_cur);
+    if (comm_.rank() != 0 || bytes == 0) return;
+    const bool claimed = TEMP_FAILURE_RETRY(fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0;
+    if (!claimed && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
+      fail("cannot write '{}': it needs {} bytes: {}", path_, bytes, std::strerror(errno));
+  });
+}
+
+void OutputFile::write_here(std::span<const std::byte> bytes, std::int64_t offset) const {
+  while (!bytes.empty()) {
+    const ssize_t put = TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), offset));
+    check_system(put > 0, "write", path_);
+    bytes = bytes.subspan(put);
+    offset += put;
+  }
+}
+
+void OutputFile::write(std::string_view bytes, std::int64_t offset) {
+  reserve(offset + std::ssize(bytes));
+  on_root([&] {
+    write_here(std::as_bytes(std::span(bytes)), offset);
+    // On a network file system a cached page could otherwise overwrite what another rank puts next to these bytes.
+    if (comm_.size() > 1) check_system(fdatasync(descriptor_) == 0, "write", path_);
+  });
+}
+
+void OutputFile::write_sites(const SiteArray& array, const SiteVisitor& fill) {
+  reserve(array.offset + array.bytes());
+  if (comm_.size() == 1) {
+    for_each_piece(array, serial_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
+      fill(sites, first);
+      write_here(sites, array.offset + first * array.site_bytes);
+    });
+    return;
+  }
+  comm_.fail_together([&] {
+    if (access(temporary_.c_str(), W_OK) != 0)
+      fail("rank {} cannot write '{}': {}; choose a folder that all ranks share", comm_.rank(), path_,
+           std::strerror(errno));
+  });
+  Window window(temporary_, path_, Window::Mode::write, array, comm_);
+  for_each_piece(array, collective_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
+    comm_.fail_together([&] { fill(sites, first); });
+    window.transfer(sites, first);
+  });
+  window.flush();
+}
+
+void OutputFile::commit() {
+  on_root([&] {
+    check_system(fsync(descriptor_) == 0, "write", path_);
+    if (nameless_) {
+      const std::string self = fmt::format("{}/{}", own_descriptors, descriptor_);
+      check_system(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0, "write",
+                   path_);
+    }
+    check_system(rename(temporary_.c_str(), target_.c_str()) == 0, "write", path_);
+    close(std::exchange(descriptor_, -1));
+  });
+  temporary_.clear();
+}
+
+} // namespace quiver
