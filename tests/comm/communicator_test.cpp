@@ -1,0 +1,131 @@
+#include "support/ranks.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <random>
+
+namespace quiver::test {
+namespace {
+
+using testing::ElementsAre;
+
+TEST(RankGrid, HasTheLeastSurfaceAndPrefersTime) {
+  EXPECT_THAT(choose_grid({8, 8, 8, 8}, 1), ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(choose_grid({8, 8, 8, 8}, 2), ElementsAre(1, 1, 1, 2));
+  EXPECT_THAT(choose_grid({32, 8, 8, 8}, 2), ElementsAre(2, 1, 1, 1));
+  EXPECT_THAT(choose_grid({4, 6, 8, 10}, 3), ElementsAre(1, 3, 1, 1));
+  EXPECT_THAT(choose_grid({4, 4, 4, 4}, 16), ElementsAre(2, 2, 2, 2));
+  EXPECT_EQ(volume_of(choose_grid({96, 96, 96, 192}, 1024)), 1024);
+}
+
+TEST(RankGrid, RefusalsSayWhatWouldWork) {
+  EXPECT_THAT([] { choose_grid({4, 4, 4, 4}, 3); }, Refuses("no grid of 3 ranks", "1, 2, 4, 8, 16"));
+  EXPECT_THAT([] { choose_grid({4, 4, 5, 4}, 1); }, Refuses("z extent 5 is odd"));
+  EXPECT_THAT(
+      [] {
+        on_grid({1, 1, 1, 7});
+      },
+      Refuses("needs 7 ranks", fmt::format("choose one of 1x1x1x{}", job_size())));
+  EXPECT_THAT([] { on_grid({-1, -1, 1, job_size()}); }, Refuses("x extent -1"));
+  EXPECT_THAT([] { return Communicator().split({1024, 1024, 1024, 1024}); }, Refuses("use more ranks"));
+}
+
+TEST(RankGrid, DefaultMapRunsFastestInTime) {
+  for (const Communicator& comm : every_split_of({24, 24, 24, 24})) {
+    const auto [x, y, z, t] = comm.position();
+    const Extents& grid = comm.grid();
+    EXPECT_EQ(comm.rank(), ((x * grid[1] + y) * grid[2] + z) * grid[3] + t);
+  }
+}
+
+TEST(RankGrid, FollowsTheCallersMapIfItIsOneToOne) {
+  const int size = job_size();
+  const Communicator comm({{size, 1, 1, 1}, [&](const Coords& c) { return size - 1 - c[0]; }, nullptr});
+  EXPECT_EQ(comm.split({24, 2, 2, 2}).origin[0], (size - 1 - comm.rank()) * 24 / size);
+  EXPECT_EQ(comm.neighbour(0, -1), (comm.rank() + 1) % size);
+  const RankMap constant = [](const Coords&) { return 1; };
+  EXPECT_THAT([&] { Communicator({{size, 1, 1, 1}, constant, nullptr}); }, Refuses("rank map gives rank 1"));
+}
+
+TEST(Communicator, KnowsWhoSharesTheHost) {
+  const Communicator& comm = all_ranks();
+  EXPECT_EQ(comm.ranks_on_host(), comm.size());
+  EXPECT_EQ(comm.rank_on_host(), comm.rank());
+  EXPECT_TRUE(comm.shares_host_with(comm.size() - 1));
+}
+
+TEST(Communicator, SumsGiveEveryRankTheSameBits) {
+  const Communicator& comm = all_ranks();
+  std::vector<double> mine(100);
+  std::vector<long double> exact(mine.size());
+  std::mt19937 random(1);
+  for (int rank = 0; rank < comm.size(); rank++)
+    for (std::size_t i = 0; i < mine.size(); i++) {
+      const double value = std::uniform_real_distribution(-1.0, 1.0)(random);
+      exact[i] += value;
+      if (rank == comm.rank()) mine[i] = value;
+    }
+  std::vector<double> again = mine;
+  comm.sum(mine);
+  for (double& value : again) comm.sum({&value, 1});
+  EXPECT_EQ(mine, again);
+  for (std::size_t i = 0; i < mine.size(); i++) EXPECT_NEAR(mine[i], static_cast<double>(exact[i]), 1e-15);
+  const auto bytes = std::as_bytes(std::span(mine));
+  const std::vector<std::byte> everyones = comm.gather_all(bytes);
+  for (int rank = 0; rank < comm.size(); rank++)
+    EXPECT_EQ(std::memcmp(&everyones[rank * bytes.size()], bytes.data(), bytes.size()), 0);
+}
+
+TEST(Communicator, NanWinsTheMaximumFromAnyRank) {
+  const Communicator& comm = all_ranks();
+  for (int bad = 0; bad < comm.size(); bad++) {
+    std::array<double, 2> values{comm.rank() - 9.0, comm.rank() == bad ? std::nan("") : 1.0};
+    comm.max(values);
+    EXPECT_THAT(values, ElementsAre(comm.size() - 10.0, testing::IsNan()));
+    EXPECT_FALSE(comm.all(comm.rank() != bad));
+  }
+  EXPECT_TRUE(comm.all(true));
+}
+
+TEST(Communicator, ShiftsAndMessagesReachTheNeighbours) {
+  for (const Communicator& comm : every_split_of({24, 24, 24, 24}))
+    for (int mu = 0; mu < 4; mu++)
+      for (const int step : {-1, 1}) {
+        Coords expected = comm.position();
+        expected[mu] = (expected[mu] - step + comm.grid()[mu]) % comm.grid()[mu];
+        const auto out = std::as_bytes(std::span(comm.position()));
+        Coords shifted{-1};
+        comm.shift(std::as_writable_bytes(std::span(shifted)), out, mu, step);
+        EXPECT_EQ(shifted, expected);
+        if (comm.grid()[mu] == 1) continue;
+
+        Coords received{-1};
+        Message arriving = comm.receive(std::as_writable_bytes(std::span(received)), comm.neighbour(mu, -step), 0);
+        EXPECT_TRUE(comm.all(true)); // collective traffic must not be taken for the message
+        comm.send(out, comm.neighbour(mu, step), 0).wait();
+        arriving.wait();
+        EXPECT_TRUE(arriving.test());
+        EXPECT_EQ(received, expected);
+      }
+}
+
+TEST(Communicator, AnErrorOnOneRankReachesAll) {
+  const Communicator& comm = all_ranks();
+  const auto step = [&] {
+    if (comm.rank() == comm.size() - 1) throw OutOfMemory("the last rank is full");
+  };
+  EXPECT_THAT([&] { comm.fail_together(step); }, testing::ThrowsMessage<OutOfMemory>("the last rank is full"));
+}
+
+TEST(Communicator, QuotesWhatRanksDisagreeAbout) {
+  const Communicator& comm = all_ranks();
+  if (comm.size() == 1) GTEST_SKIP() << "needs several ranks";
+  comm.require_agreement("the solver", "tol=1e-9 kappa=0.12");
+  EXPECT_THAT([&] { comm.require_agreement("the solver", comm.rank() == 1 ? "tol=1 kappa=0.13" : "tol=1 kappa=0.12"); },
+              Refuses("the solver", "rank 0 has kappa=0.12, but rank 1 has kappa=0.13"));
+  const Extents grid = comm.rank() == 0 ? Extents{comm.size(), 1, 1, 1} : comm.grid();
+  EXPECT_THAT([&] { on_grid(grid); }, Refuses("disagree about the rank grid"));
+}
+
+} // namespace
+} // namespace quiver::test

@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Usage: job_endings.sh JOB_PROGRAM MPIRUN RANK_COUNT_FLAG
+# Checks that jobs end, with the right status and exactly one message.
+set -u
+job=$1
+mpirun=("${@:2}")
+failures=0
+
+# check RANKS MESSAGE SCENE...: no launcher for 0 ranks; an empty message stands for success in silence.
+check() {
+  local ranks=$1 message=$2 launcher=() output status
+  shift 2
+  ((ranks > 0)) && launcher=("${mpirun[@]}" "$ranks")
+  output=$(timeout 120 "${launcher[@]}" "$job" "$@" 2>&1)
+  status=$?
+  if [[ -z $message ]]; then
+    ((status == 0)) && return
+  elif ((status != 0 && status != 124)) && [[ $(grep -cF -- "$message" <<<"$output") == 1 ]]; then
+    return
+  fi
+  printf 'FAILED: "%s" on %s ranks should give "%s", and ended with status %s:\n%s\n' \
+    "$*" "$ranks" "${message:-success}" "$status" "$output"
+  failures=$((failures + 1))
+}
+
+check 0 "" serial
+check 1 "" serial
+SLURM_NTASKS=8 SLURM_PROCID=0 check 0 "" serial # a batch script, without srun
+check 2 "" restart
+check 4 "" guest
+check 0 "1x1x1x2 needs 2 ranks, but the job has 1" grid 2
+check 3 "1x1x1x2 needs 2 ranks, but the job has 3" grid 2
+check 2 "1x1x1x1 needs 1 rank, but the job has 2" grid 1
+check 2 "the local t extent 5 is odd; on 2 ranks choose one of 1x1x2x1" split 10
+check 2 "the t extent 0 is not between" split 0
+check 3 "trouble before MPI" early
+check 2 "rank 1: trouble on one rank" throw 1
+check 2 "leaving alone" exit 1
+((failures == 0))
