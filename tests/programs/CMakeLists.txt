@@ -1,0 +1,28 @@
+# What the *_test programs share. They reach the library through the C API, apart from timing, gauge files and
+# ending a job.
+add_library(quiver_programs STATIC dslash_program.cpp invert_program.cpp link_files.cpp options.cpp problem.cpp
+                                   session.cpp solver_matrix.cpp)
+target_link_libraries(quiver_programs PUBLIC quiver_reference fmt::fmt-header-only MPI::MPI_CXX GTest::gtest
+                                      PRIVATE quiver_comm quiver_io CLI11::CLI11 ZLIB::ZLIB)
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# quiver_program(NAME [EXCLUDE_FROM_ALL]) links the interface's objects, since libquda.so hides time_operator.
+function(quiver_program name)
+  add_executable(${name} ${ARGN} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE quiver_programs quiver_interface)
+endfunction()
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/lib/interface/benchmark.cpp)
+  quiver_program(dslash_test)
+  quiver_program(invert_test)
+  # These two need computeKSLinkQuda.
+  quiver_program(staggered_dslash_test EXCLUDE_FROM_ALL)
+  quiver_program(staggered_invert_test EXCLUDE_FROM_ALL)
+
+  add_test(NAME dslash_matrix COMMAND dslash_test --dim 4 6 2 8 --enable-testing true --compute-clover true)
+  add_test(NAME dslash_batch COMMAND dslash_test --dim 4 6 2 8 --dslash-type clover --nsrc 3 --niter 2)
+  add_test(NAME invert_matrix COMMAND invert_test --dim 4 4 2 4 --enable-testing true --dslash-type clover)
+  add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
+  set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
+endif()

@@ -22,7 +22,32 @@ ColourMatrix walk(const Links& links, Coords& x, int mu, int step) {
   return step > 0 ? links(start, mu) : adjoint(links(x, mu));
 }
 
+void normalise_row(ColourMatrix& m, int row) {
+  const double length = std::sqrt(std::norm(m(row, 0)) + std::norm(m(row, 1)) + std::norm(m(row, 2)));
+  for (int c = 0; c < 3; c++) m(row, c) /= length;
+}
+
 } // namespace
+
+// Gram-Schmidt on two rows, twice in case they were nearly parallel. Their cross product fixes the third.
+ColourMatrix special_unitary(ColourMatrix m) {
+  normalise_row(m, 0);
+  for (int pass = 0; pass < 2; pass++) {
+    Complex overlap = 0;
+    for (int c = 0; c < 3; c++) overlap += std::conj(m(0, c)) * m(1, c);
+    for (int c = 0; c < 3; c++) m(1, c) -= overlap * m(0, c);
+    normalise_row(m, 1);
+  }
+  for (int c = 0; c < 3; c++)
+    m(2, c) = std::conj(m(0, (c + 1) % 3) * m(1, (c + 2) % 3) - m(0, (c + 2) % 3) * m(1, (c + 1) % 3));
+  return m;
+}
+
+Links reunitarise(Links links) {
+  return transform(std::move(links), [](const ColourMatrix& u, const Coords&, int) {
+    return u.entries == ColourMatrix().entries ? u : special_unitary(u);
+  });
+}
 
 Links with_anisotropy(Links links, double xi) {
   return transform(std::move(links),

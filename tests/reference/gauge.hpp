@@ -5,6 +5,11 @@
 
 namespace quiver::reference {
 
+// A matrix in SU(3) that is close to m if m is close to SU(3).
+ColourMatrix special_unitary(ColourMatrix m);
+// Removes the rounding errors of a single-precision file. The zero links of an open boundary stay.
+Links reunitarise(Links links);
+
 // Divides the spatial links by xi.
 Links with_anisotropy(Links links, double xi);
 // Multiplies the time links of the last slice by the sign: -1 is antiperiodic.

@@ -1,7 +1,5 @@
 #include "reference/random.hpp"
 
-#include <cmath>
-
 namespace quiver::reference {
 namespace {
 
@@ -36,25 +34,6 @@ private:
 
   std::uint64_t state_;
 };
-
-void normalise_row(ColourMatrix& m, int row) {
-  const double length = std::sqrt(std::norm(m(row, 0)) + std::norm(m(row, 1)) + std::norm(m(row, 2)));
-  for (int c = 0; c < 3; c++) m(row, c) /= length;
-}
-
-// Gram-Schmidt on two rows, twice in case they were nearly parallel. Their cross product fixes the third.
-ColourMatrix special_unitary(ColourMatrix m) {
-  normalise_row(m, 0);
-  for (int pass = 0; pass < 2; pass++) {
-    Complex overlap = 0;
-    for (int c = 0; c < 3; c++) overlap += std::conj(m(0, c)) * m(1, c);
-    for (int c = 0; c < 3; c++) m(1, c) -= overlap * m(0, c);
-    normalise_row(m, 1);
-  }
-  for (int c = 0; c < 3; c++)
-    m(2, c) = std::conj(m(0, (c + 1) % 3) * m(1, (c + 2) % 3) - m(0, (c + 2) % 3) * m(1, (c + 1) % 3));
-  return m;
-}
 
 // Calls draw(site, random) for the sites from `first` to `end`.
 template <class Draw>
