@@ -39,14 +39,39 @@ void for_each_piece(const SiteArray& array, int piece_bytes, const SiteVisitor& 
     visit(std::span(buffer).first(std::min(step, sites - first) * array.site_bytes), first);
 }
 
+// Open MPI 4 overruns a buffer on a path of about 245 bytes, so a long one is reached through its folder's descriptor.
+class ShortPath {
+public:
+  explicit ShortPath(const fs::path& path) : text_(path) {
+    if (text_.size() <= longest) return;
+    const std::string name = path.filename();
+    require(name.size() <= longest, "the name of '{}' has {} bytes, and on several ranks the limit is {}", text_,
+            name.size(), longest);
+    folder_ = open(path.parent_path().c_str(), O_PATH | O_CLOEXEC);
+    text_ = fmt::format("{}/{}/{}", own_descriptors, folder_, name);
+  }
+  ShortPath(const ShortPath&) = delete;
+  ShortPath& operator=(const ShortPath&) = delete;
+  ~ShortPath() {
+    if (folder_ >= 0) close(folder_);
+  }
+
+  [[nodiscard]] const char* c_str() const { return text_.c_str(); }
+
+private:
+  static constexpr std::size_t longest = 180;
+  std::string text_;
+  int folder_ = -1;
+};
+
 // This rank's window on an array in an open MPI file. Collective throughout.
 class Window {
 public:
   enum class Mode { read, write };
 
   Window(const std::string& file, std::string name, Mode mode, const SiteArray& array, Communicator comm)
-      : name_(std::move(name)), mode_(mode), site_bytes_(array.site_bytes), comm_(std::move(comm)) {
-    check(MPI_File_open(*static_cast<const MPI_Comm*>(comm_.mpi_communicator()), file.c_str(),
+      : name_(std::move(name)), mode_(mode), site_bytes_(array.site_bytes), comm_(std::move(comm)), path_(file) {
+    check(MPI_File_open(*static_cast<const MPI_Comm*>(comm_.mpi_communicator()), path_.c_str(),
                         mode == Mode::read ? MPI_MODE_RDONLY : MPI_MODE_WRONLY, MPI_INFO_NULL, &file_.handle));
     MPI_Datatype site = MPI_DATATYPE_NULL;
     MPI_Datatype box = MPI_DATATYPE_NULL;
@@ -95,6 +120,7 @@ private:
   Mode mode_;
   int site_bytes_;
   Communicator comm_;
+  ShortPath path_;
   Handle file_;
 };
 
@@ -188,7 +214,7 @@ void OutputFile::create() {
   if (comm_.size() == 1 && access(own_descriptors, X_OK) == 0)
     descriptor_ = open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   nameless_ = descriptor_ >= 0;
-  if (!nameless_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (!nameless_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   check_system(descriptor_ >= 0, "write", path_);
   if (replaces) fchmod(descriptor_, old.st_mode & 0777); // some file systems have no modes
 }

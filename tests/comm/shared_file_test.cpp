@@ -21,12 +21,13 @@ protected:
     file.commit();
   }
 
-  void round_trip(const Communicator& comm, const Extents& lattice, int site_bytes) const {
+  void round_trip(const Communicator& comm, const Extents& lattice, int site_bytes,
+                  const std::string& name = "field") const {
     std::string whole(volume_of(lattice) * site_bytes, '\0');
     std::ranges::generate(whole, [random = std::minstd_rand(1)]() mutable { return static_cast<char>(random() >> 8); });
     const SiteArray array{5, site_bytes, comm.split(lattice)};
     const std::string mine = part_of(whole, array.part);
-    const std::string path = folder.path("run:1 of 2"); // some MPI libraries read a prefix into a colon
+    const std::string path = folder.path(name);
 
     OutputFile file(path, comm);
     file.write("head:", 0);
@@ -50,6 +51,13 @@ protected:
 TEST_F(SharedFile, HoldsTheSitesInGlobalOrderOnEveryGrid) {
   const Extents lattice{4, 12, 8, 4};
   for (const Communicator& comm : every_split_of(lattice)) round_trip(comm, lattice, 3);
+}
+
+TEST_F(SharedFile, TakesPathsThatTroubleMpiLibraries) {
+  const std::string deep = std::string(200, 'a') + "/" + std::string(200, 'b');
+  SharedFolder::on_root([&] { fs::create_directories(folder.path(deep)); });
+  round_trip(all_ranks(), {2, 2, 2, 24}, 8, deep + "/field");
+  round_trip(all_ranks(), {2, 2, 2, 24}, 8, "run:1 of 2");
 }
 
 TEST_F(SharedFile, MovesALargeArrayInPieces) {
