@@ -92,6 +92,9 @@ Options Options::from_environment() {
   options.printing_rank = integer_variable("QUDA_RANK_VERBOSITY", 0);
   options.max_batch = integer_variable("QUDA_MAX_MULTI_RHS", 0);
   require(options.max_batch >= 0, "QUDA_MAX_MULTI_RHS is {}; it must be positive", options.max_batch);
+  options.partition = integer_variable("QUIVER_PARTITION", 0);
+  require(options.partition >= 0 && options.partition < 16,
+          "QUIVER_PARTITION or --partition is {}; it must be a sum of x=1, y=2, z=4 and t=8", options.partition);
   options.use.apply(text_variable("QUIVER_USE"));
   return options;
 }

@@ -1,13 +1,14 @@
 // Run-time choices that come from the environment or the command line. None of them changes a result.
 #pragma once
 
+#include "core/read_path.hpp"
+
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace quiver {
 
-enum class ReadPath { direct, readonly, texture, stream };
 // How halos travel: through pinned host memory, straight into a neighbour's device memory, or through a CUDA-aware MPI.
 enum class Transport { staging, ipc, gdr };
 
@@ -38,6 +39,7 @@ struct Options {
   bool memory_pool = true;    // QUDA_ENABLE_DEVICE_MEMORY_POOL
   int printing_rank = 0;      // QUDA_RANK_VERBOSITY; negative for all
   int max_batch = 0;          // QUDA_MAX_MULTI_RHS; 0 leaves it to the device's memory
+  int partition = 0;          // QUIVER_PARTITION: bit mu sends halos along mu even where there is one rank
   Use use;                    // QUIVER_USE
 
   static Options from_environment();

@@ -1,6 +1,6 @@
+string(TOLOWER ${QUDA_TARGET_TYPE} target)
+quiver_layer(targets SOURCES pool.cpp threads.cpp ${target}/device.cpp ${target}/kernel.cpp
+             USES core PRIVATE OpenMP::OpenMP_CXX)
 if(QUDA_TARGET_TYPE STREQUAL "CUDA")
-  quiver_layer(targets SOURCES pool.cpp cuda/device.cpp USES core PRIVATE OpenMP::OpenMP_CXX)
   target_link_libraries(quiver_targets PUBLIC CUDA::cudart_static)
-else()
-  quiver_layer(targets SOURCES pool.cpp host/device.cpp USES core PRIVATE OpenMP::OpenMP_CXX)
 endif()

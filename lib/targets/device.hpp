@@ -2,9 +2,11 @@
 // memory, and all work is done by the time a call returns.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -93,6 +95,7 @@ public:
   // Later work in the stream waits for the event.
   void wait(Stream stream, const Event& event);
   void synchronize(Stream stream = Stream::compute);
+  [[nodiscard]] bool is_idle(Stream stream = Stream::compute);
   // Waits for all work on the device, the calling program's included.
   void synchronize_all();
 
@@ -103,6 +106,12 @@ private:
   std::shared_ptr<void> streams_[3];
   std::shared_ptr<MemoryPool> pool_;
 };
+
+// Lets another process on this host write into a device buffer.
+using SharedHandle = std::array<std::byte, 64>;
+std::optional<SharedHandle> share(const Buffer& buffer);
+// Null if this process's device cannot reach that memory.
+std::shared_ptr<std::byte> open_shared(const SharedHandle& handle);
 
 // Names a stretch of time for profilers (NVTX).
 class NamedRange {

@@ -6,11 +6,18 @@
 
 #include <nvtx3/nvToolsExt.h>
 
+#include <bit>
+
 namespace quiver {
 namespace {
 
 cudaEvent_t event_of(const std::shared_ptr<void>& handle) { return static_cast<cudaEvent_t>(handle.get()); }
 cudaStream_t stream_of(const Device& device, Stream stream) { return static_cast<cudaStream_t>(device.native(stream)); }
+
+bool has_finished(cudaError_t status) {
+  if (status != cudaErrorNotReady) check_cuda(status, "running kernels");
+  return status == cudaSuccess;
+}
 
 std::shared_ptr<void> make_stream(int priority) {
   cudaStream_t stream = nullptr;
@@ -68,11 +75,7 @@ Event::Event() {
   handle_ = {event, cudaEventDestroy};
 }
 
-bool Event::reached() const {
-  const cudaError_t status = cudaEventQuery(event_of(handle_));
-  if (status != cudaErrorNotReady) check_cuda(status, "running kernels");
-  return status == cudaSuccess;
-}
+bool Event::reached() const { return has_finished(cudaEventQuery(event_of(handle_))); }
 
 void Event::wait() const { check_cuda(cudaEventSynchronize(event_of(handle_)), "running kernels"); }
 
@@ -141,6 +144,24 @@ void Device::synchronize(Stream stream) {
   check_cuda(cudaStreamSynchronize(stream_of(*this, stream)), "running kernels");
 }
 void Device::synchronize_all() { check_cuda(cudaDeviceSynchronize(), "running kernels"); }
+
+bool Device::is_idle(Stream stream) { return has_finished(cudaStreamQuery(stream_of(*this, stream))); }
+
+std::optional<SharedHandle> share(const Buffer& buffer) {
+  cudaIpcMemHandle_t handle{};
+  if (cudaIpcGetMemHandle(&handle, buffer.data()) == cudaSuccess) return std::bit_cast<SharedHandle>(handle);
+  cudaGetLastError();
+  return {};
+}
+
+std::shared_ptr<std::byte> open_shared(const SharedHandle& handle) {
+  void* memory = nullptr;
+  if (cudaIpcOpenMemHandle(&memory, std::bit_cast<cudaIpcMemHandle_t>(handle), cudaIpcMemLazyEnablePeerAccess) ==
+      cudaSuccess)
+    return {static_cast<std::byte*>(memory), cudaIpcCloseMemHandle};
+  cudaGetLastError();
+  return {};
+}
 
 NamedRange::NamedRange(const char* name) { nvtxRangePushA(name); }
 NamedRange::~NamedRange() { nvtxRangePop(); }

@@ -59,7 +59,11 @@ void Device::zero(void* to, std::size_t bytes, Stream /*stream*/) { std::memset(
 void Device::record(Event& event, Stream /*stream*/) { time_of(event.handle_) = Clock::now(); }
 void Device::wait(Stream /*stream*/, const Event& /*event*/) {}
 void Device::synchronize(Stream /*stream*/) {}
+bool Device::is_idle(Stream /*stream*/) { return true; }
 void Device::synchronize_all() {}
+
+std::optional<SharedHandle> share(const Buffer& /*buffer*/) { return {}; }
+std::shared_ptr<std::byte> open_shared(const SharedHandle& /*handle*/) { return {}; }
 
 NamedRange::NamedRange(const char* /*name*/) {}
 NamedRange::~NamedRange() = default;

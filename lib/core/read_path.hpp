@@ -1,0 +1,8 @@
+#pragma once
+
+namespace quiver {
+
+// The ways in which a GPU can read a field. They differ in speed alone.
+enum class ReadPath { direct, readonly, texture, stream };
+
+} // namespace quiver

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/log.hpp"
+#include "core/options.hpp"
+#include "runtime/reducer.hpp"
+#include "runtime/staging.hpp"
+#include "targets/device.hpp"
+#include "tune/profile.hpp"
+#include "tune/tuner.hpp"
+
+namespace quiver {
+
+// All the library's state. Making one is collective, and it must outlive the lattices and fields made with it.
+class Context {
+public:
+  // A negative device index picks one by the rank within its host.
+  explicit Context(const Options& chosen = Options::from_environment(), const Communicator& ranks = {},
+                   int device_index = -1, const Log& output = {});
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  // Saves the tunecache and writes the profile.
+  ~Context();
+
+  Options options;
+  Communicator comm;
+  Log log;
+  Device device;
+  Profile profile;
+  Tuner tuner;
+  Reducer reducer;
+  Staging staging;
+
+  // While one of these lives, each rank works on its own part of the lattice alone: sums are not global, and hops
+  // take the field beyond a rank's edge as zero. This is what a Schwarz preconditioner runs under.
+  class Isolation {
+  public:
+    explicit Isolation(Context& context) : context_(context) { context_.isolations_++; }
+    Isolation(const Isolation&) = delete;
+    Isolation& operator=(const Isolation&) = delete;
+    ~Isolation() { context_.isolations_--; }
+
+  private:
+    Context& context_;
+  };
+  [[nodiscard]] bool isolated() const { return isolations_ > 0; }
+
+private:
+  int isolations_ = 0;
+};
+
+} // namespace quiver

@@ -1,0 +1,71 @@
+// A kernel is a type that says what to do at one item of one row:
+//
+//   struct Example {
+//     using Args = ...;                                    // plain data, the same for all items
+//     static QUIVER_INLINE void run(const Args&, int item, int row);
+//   };
+//
+// A kernel that also adds things up has
+//
+//     static constexpr int sums = 3;                       // for each row
+//     static QUIVER_INLINE void run(double (&sum)[sums], const Args&, int item, int row);
+//
+// and, if its sums are many, `static constexpr bool long_runs = true`, which lets a thread add several items before
+// the threads' sums are combined. Kernel sources include "target/compile.hpp" and call compile<Example>().
+#pragma once
+
+#include "targets/device.hpp"
+#include "targets/launch_param.hpp"
+
+#include <cstdint>
+
+namespace quiver {
+
+// Where a launch leaves its sums: value v of row r is number r * sums + v. Nothing is added up if `limbs` is null.
+struct SumTarget {
+  std::int64_t* limbs = nullptr; // [value][replica][limb]; zero before and after a finished reduction
+  int replicas = 1;              // a power of two; copies of each sum spread the atomics over the memory system
+  int values = 0;
+  bool finish = true; // false if a later launch adds to the same sums
+  unsigned* ticket = nullptr;
+  double* on_device = nullptr;
+  double* on_host = nullptr;
+};
+
+struct LaunchRange {
+  Range range;
+  int run_length = 1; // items for each thread. It affects rounding, so it follows from the range alone
+  SumTarget sums;
+
+  [[nodiscard]] constexpr int threads() const {
+    const int warps = (range.items + warp_size - 1) / warp_size;
+    return (warps + run_length - 1) / run_length * warp_size;
+  }
+};
+
+struct CompiledKernel {
+  const void* entry = nullptr;
+  int sums = 0;
+  bool long_runs = false;
+};
+
+// Typed by its arguments, so that a caller cannot hand it others.
+template <class Args> struct Kernel : CompiledKernel {};
+
+template <class K> constexpr int sums_of() {
+  if constexpr (requires { K::sums; })
+    return K::sums;
+  else
+    return 0;
+}
+
+template <class K> constexpr bool has_long_runs() {
+  return requires { K::long_runs; };
+}
+
+// Each target defines these.
+void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, const void* args,
+                  const LaunchRange& range, const LaunchParam& param);
+int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param);
+
+} // namespace quiver
