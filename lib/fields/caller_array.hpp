@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/complex.hpp"
+#include "core/format.hpp"
+
+#include <cstddef>
+
+namespace quiver {
+
+// A piece of a caller's array of floats or doubles, in device memory. Only its own type's alignment is assumed.
+struct CallerArray {
+  std::byte* data;
+  Format format;
+
+  [[nodiscard]] QUIVER_INLINE double real(std::size_t i) const {
+    return format == Format::f64 ? reinterpret_cast<const double*>(data)[i] : reinterpret_cast<const float*>(data)[i];
+  }
+
+  QUIVER_INLINE void set_real(std::size_t i, double value) const {
+    if (format == Format::f64)
+      reinterpret_cast<double*>(data)[i] = value;
+    else
+      reinterpret_cast<float*>(data)[i] = static_cast<float>(value);
+  }
+
+  [[nodiscard]] QUIVER_INLINE Complex<double> get(std::size_t i) const { return {real(2 * i), real(2 * i + 1)}; }
+
+  QUIVER_INLINE void set(std::size_t i, Complex<double> value) const {
+    set_real(2 * i, value.re);
+    set_real(2 * i + 1, value.im);
+  }
+};
+
+} // namespace quiver

@@ -1,0 +1,114 @@
+// The record of a spinor field: n complex numbers. In half precision they are fractions of their largest magnitude,
+// which follows them as a float.
+#pragma once
+
+#include "core/format.hpp"
+#include "fields/tiles.hpp"
+
+namespace quiver {
+
+constexpr int cell_bytes(Format format, int complexes) {
+  return 2 * complexes * bytes_per_real(format) + (format == Format::i16 ? 4 : 0);
+}
+
+template <Format format, int n> class Cell {
+public:
+  using T = Real<format>;
+  static constexpr bool fixed = format == Format::i16;
+  static constexpr int bytes = cell_bytes(format, n);
+
+  // m numbers from number `first` on, which starts a 16-byte piece.
+  template <int m = n>
+  static QUIVER_INLINE Scaled<T, Vector<T, m>> read_scaled(const Source& source, int site, ReadPath path,
+                                                           int first = 0) {
+    constexpr int size = bytes_per_real(format);
+    const auto words = Storage::template read<(m == n ? bytes : 2 * m * size)>(source, site, path, 2 * first * size);
+    Scaled<T, Vector<T, m>> result;
+    QUIVER_UNROLL
+    for (int i = 0; i < 2 * m; i++) result.value.real(i) = fixed ? words.fixed(i) : words.template get<T>(i);
+    if constexpr (!fixed)
+      result.factor = 1;
+    else if constexpr (m == n)
+      result.factor = words.template get<float>(n);
+    else
+      result.factor = read_scale(source, site, path);
+    return result;
+  }
+
+  template <int m = n>
+  static QUIVER_INLINE Vector<T, m> read(const Source& source, int site, ReadPath path, int first = 0) {
+    const auto scaled = read_scaled<m>(source, site, path, first);
+    return fixed ? scaled.factor * scaled.value : scaled.value;
+  }
+
+  // The upper or lower two spins of a spinor, without reading the others.
+  static QUIVER_INLINE Scaled<T, Vector<T, 6>> read_half(const Source& source, int site, ReadPath path, bool lower) {
+    static_assert(n == 12);
+    if constexpr (fixed) {
+      const auto outer = Storage::template read<16>(source, site, path, lower ? 32 : 0);
+      const auto middle = Storage::template read<16>(source, site, path, 16);
+      Words<24> words;
+      QUIVER_UNROLL
+      for (int i = 0; i < 6; i++) {
+        const std::uint32_t of_upper = i < 4 ? outer.word[i % 4] : middle.word[i % 4];
+        const std::uint32_t of_lower = i < 2 ? middle.word[(i + 2) % 4] : outer.word[(i + 2) % 4];
+        words.word[i] = lower ? of_lower : of_upper;
+      }
+      Scaled<T, Vector<T, 6>> result;
+      QUIVER_UNROLL
+      for (int i = 0; i < 12; i++) result.value.real(i) = words.fixed(i);
+      result.factor = read_scale(source, site, path);
+      return result;
+    } else {
+      return read_scaled<6>(source, site, path, lower ? 6 : 0);
+    }
+  }
+
+  // Half precision writes whole cells only.
+  template <int m> static QUIVER_INLINE void write(std::byte* field, int site, const Vector<T, m>& v, int first = 0) {
+    static_assert(!fixed || m == n);
+    Words<cell_bytes(format, m)> words;
+    if constexpr (fixed) {
+      constexpr float smallest_scale = 1e-33F; // below this the reciprocal would overflow
+      float largest = 0;
+      QUIVER_UNROLL
+      for (int i = 0; i < 2 * n; i++) largest = max_or_nan(largest, std::fabs(v.real(i)));
+      const float scale = largest > smallest_scale ? fixed_one * reciprocal(largest) : 0;
+      QUIVER_UNROLL
+      for (int i = 0; i < n; i++) words.word[i] = to_fixed(v[i].re, v[i].im, scale);
+      words.set(n, largest);
+    } else {
+      QUIVER_UNROLL
+      for (int i = 0; i < 2 * m; i++) words.set(i, v.real(i));
+    }
+    Storage::write(field, site, words, 2 * first * sizeof(T));
+  }
+
+private:
+  using Storage = Tiles<bytes>;
+
+  static QUIVER_INLINE float read_scale(const Source& source, int site, ReadPath path) {
+    static_assert(n % 4 == 0, "the scale must be a piece of its own");
+    return Storage::template read<4>(source, site, path, 4 * n).template get<float>(0);
+  }
+};
+
+// For kernels that run too seldom to be worth a version for each format.
+template <int n> QUIVER_INLINE Vector<double, n> read_any(Format format, const std::byte* field, int site) {
+  const Source source{field};
+  if (format == Format::f64) return Cell<Format::f64, n>::read(source, site, ReadPath::direct);
+  if (format == Format::f32) return Cell<Format::f32, n>::read(source, site, ReadPath::direct).template as<double>();
+  const auto scaled = Cell<Format::i16, n>::read_scaled(source, site, ReadPath::direct);
+  return double{scaled.factor} * scaled.value.template as<double>();
+}
+
+template <int n> QUIVER_INLINE void write_any(Format format, std::byte* field, int site, const Vector<double, n>& v) {
+  if (format == Format::f64)
+    Cell<Format::f64, n>::write(field, site, v);
+  else if (format == Format::f32)
+    Cell<Format::f32, n>::write(field, site, v.template as<float>());
+  else
+    Cell<Format::i16, n>::write(field, site, v.template as<float>());
+}
+
+} // namespace quiver

@@ -1,0 +1,96 @@
+#include "fields/clover_field.hpp"
+
+#include "core/error.hpp"
+#include "fields/clover_codec.hpp"
+#include "fields/clover_kernels.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+
+namespace quiver {
+namespace {
+
+constexpr double exact_bytes = clover_bytes(Format::f64);
+
+Launch over_sites(const Lattice& lattice, const char* name, std::string aux = "") {
+  return {.key = lattice.key(name, std::move(aux)),
+          .range = {lattice.half_volume(), 2},
+          .work = {Activity::gauge, 0, 2 * exact_bytes * lattice.volume()},
+          .rare = true};
+}
+
+Records records_of(const Lattice& lattice, const CloverLayout& layout) {
+  const std::size_t bytes = clover_bytes(layout.format);
+  return {static_cast<std::size_t>(lattice.volume()), bytes, bytes, layout.location};
+}
+
+Staging::Convert converter(const Lattice& lattice, const char* name, const Kernel<CloverKernelArgs>& kernel,
+                           CloverKernelArgs args, Format format) {
+  return [=](std::byte* piece, std::size_t first, int count) mutable {
+    args.piece = {piece, format};
+    args.first = static_cast<int>(first);
+    launch(lattice.context(),
+           {.key = lattice.key(name),
+            .range = {count},
+            .work = {Activity::transfer, 0, 2 * exact_bytes * count},
+            .rare = true},
+           kernel, args);
+  };
+}
+
+} // namespace
+
+CloverField::CloverField(const Lattice& lattice) : lattice_(lattice) {
+  for (const CloverPart part : {CloverPart::term, CloverPart::inverse})
+    copies_[{part, Format::f64}] = allocate(Format::f64);
+}
+
+CloverField::CloverField(const Lattice& lattice, const void* array, const CloverLayout& layout) : CloverField(lattice) {
+  std::byte* term = copies_[{CloverPart::term, Format::f64}].data();
+  lattice.context().staging.upload(array, records_of(lattice, layout),
+                                   converter(lattice, "import_clover", clover_import_kernel(),
+                                             {.geometry = lattice.geometry(), .out = term}, layout.format));
+  invert();
+}
+
+CloverField::CloverField(const GaugeField& links, double coefficient) : CloverField(links.lattice()) {
+  std::byte* term = copies_[{CloverPart::term, Format::f64}].data();
+  launch(lattice_.context(), over_sites(lattice_, "clover_from_links"), clover_from_links_kernel(),
+         {.geometry = lattice_.geometry(), .out = term, .links = links.view(), .coefficient = coefficient});
+  invert();
+}
+
+Buffer CloverField::allocate(Format format) const {
+  return lattice_.context().device.allocate(std::size_t{2} * padded(lattice_.half_volume()) * clover_bytes(format));
+}
+
+void CloverField::invert() {
+  const auto sums = reduce(lattice_.context(), over_sites(lattice_, "invert_clover"), clover_inverse_kernel(),
+                           {.geometry = lattice_.geometry(),
+                            .out = copies_[{CloverPart::inverse, Format::f64}].data(),
+                            .in = copies_[{CloverPart::term, Format::f64}].data()});
+  require(sums[1] + sums[3] == 0,
+          "the clover term is singular or not finite on {} even and {} odd sites; check its coefficient, or the array, "
+          "order and precision that it came in",
+          sums[1], sums[3]);
+  trace_log_ = {sums[0], sums[2]};
+}
+
+const std::byte* CloverField::data(CloverPart part, Format format, Parity parity) const {
+  Buffer& copy = copies_[{part, format}];
+  if (!copy) {
+    const Buffer rounded = allocate(format);
+    launch(lattice_.context(), over_sites(lattice_, "round_clover", name_of(format)), clover_rounding_kernel(format),
+           {.geometry = lattice_.geometry(), .out = rounded.data(), .in = data(part, Format::f64, Parity::even)});
+    copy = rounded;
+  }
+  return copy.data() + index_of(parity) * (copy.size() / 2);
+}
+
+void CloverField::download(void* array, CloverPart part, const CloverLayout& layout) const {
+  lattice_.context().staging.download(
+      array, records_of(lattice_, layout),
+      converter(lattice_, "export_clover", clover_export_kernel(),
+                {.geometry = lattice_.geometry(), .in = data(part, Format::f64, Parity::even)}, layout.format));
+}
+
+} // namespace quiver

@@ -1,0 +1,168 @@
+#include "fields/clover_kernels.hpp"
+
+#include "fields/clover_codec.hpp"
+#include "target/compile.hpp"
+
+namespace quiver {
+namespace {
+
+using Block = CloverBlock<double>;
+using Exact = CloverCodec<Format::f64>;
+
+QUIVER_INLINE int place(const Geometry& g, int site, int parity) { return parity * padded(g.half_volume) + site; }
+QUIVER_INLINE int place(const Geometry& g, int record) {
+  return place(g, record % g.half_volume, record / g.half_volume);
+}
+QUIVER_INLINE Block read_block(const std::byte* field, int site, int b) {
+  return Exact::read_block({field}, site, b, ReadPath::direct);
+}
+
+// (Q - Q^dagger) / 8
+QUIVER_INLINE Link field_strength(const GaugeView& links, const Coords& site, int mu, int nu) {
+  Link sum{};
+  QUIVER_NO_UNROLL
+  for (int leaf = 0; leaf < 4; leaf++) {
+    Coords x = site;
+    Link loop = Link::identity();
+    QUIVER_NO_UNROLL
+    for (int side = leaf; side < leaf + 4; side++)
+      loop = loop * links.walk(x, side % 2 == 0 ? mu : nu, side % 4 < 2 ? 1 : -1);
+    sum = sum + loop;
+  }
+  return 0.125 * (sum - dagger(sum));
+}
+
+// In the DeGrand-Rossi basis, with the upper sign in block 0,
+//   gamma_y gamma_z = -i sigma_1,  gamma_z gamma_x = i sigma_2,  gamma_x gamma_y = -i sigma_3,
+//   gamma_x gamma_t = +-i sigma_1, gamma_y gamma_t = -+i sigma_2, gamma_z gamma_t = +-i sigma_3.
+struct FromLinks {
+  using Args = CloverKernelArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int parity) {
+    const Coords x = a.geometry.site(item, static_cast<Parity>(parity)).x;
+    Block blocks[2] = {};
+    for (int i = 0; i < 12; i++) blocks[i / 6].number[i % 6] = 1;
+    QUIVER_NO_UNROLL
+    for (int plane = 0; plane < 6; plane++) {
+      const int k = plane % 3;
+      const bool electric = plane >= 3;
+      const Link f = field_strength(a.links, x, electric ? k : (k + 1) % 3, electric ? 3 : (k + 2) % 3);
+      for (int b = 0; b < 2; b++) {
+        // The block gains weight * i * sigma_k * f.
+        const double weight = a.coefficient * (k == 1 ? -1 : 1) * (electric && b == 0 ? -1 : 1);
+        const auto add = [&](int row, int column, Complex<double> value) {
+          blocks[b].set(row, column, blocks[b].get(row, column) + value);
+        };
+        QUIVER_UNROLL
+        for (int i = 0; i < 9; i++) {
+          const int row = i / 3;
+          const int column = i % 3;
+          const Complex<double> entry = weight * times_i(f[row][column]);
+          if (k < 2)
+            add(row + 3, column, k == 0 ? entry : times_i(entry));
+          else if (row >= column)
+            add(row, column, entry), add(row + 3, column + 3, -entry);
+        }
+      }
+    }
+    Exact::write(a.out, place(a.geometry, item, parity), blocks);
+  }
+};
+
+// Gauss-Jordan elimination in place, with row pivoting: on rough links a block need not be positive.
+QUIVER_INLINE double invert_and_log_det(Block& block) {
+  Complex<double> m[6][6];
+  int pivot_row[6];
+  for (int i = 0; i < 36; i++) m[i / 6][i % 6] = block.get(i / 6, i % 6);
+  const auto exchange = [](Complex<double>& a, Complex<double>& b) {
+    const Complex<double> kept = a;
+    a = b;
+    b = kept;
+  };
+  double log_det = 0;
+  QUIVER_NO_UNROLL
+  for (int k = 0; k < 6; k++) {
+    int best = k;
+    for (int row = k + 1; row < 6; row++)
+      if (abs2(m[row][k]) > abs2(m[best][k])) best = row;
+    pivot_row[k] = best;
+    for (int j = 0; j < 6; j++) exchange(m[k][j], m[best][j]);
+    log_det += std::log(abs2(m[k][k])) / 2;
+    const Complex<double> inverse = (1 / abs2(m[k][k])) * conj(m[k][k]);
+    m[k][k] = {1, 0};
+    for (int j = 0; j < 6; j++) m[k][j] = inverse * m[k][j];
+    for (int row = 0; row < 6; row++) {
+      if (row == k) continue;
+      const Complex<double> multiple = -m[row][k];
+      m[row][k] = {};
+      for (int j = 0; j < 6; j++) m[row][j] = mad(multiple, m[k][j], m[row][j]);
+    }
+  }
+  QUIVER_NO_UNROLL
+  for (int k = 5; k >= 0; k--)
+    for (auto& row : m) exchange(row[k], row[pivot_row[k]]);
+  for (int row = 0; row < 6; row++)
+    for (int column = 0; column <= row; column++) block.set(row, column, 0.5 * (m[row][column] + conj(m[column][row])));
+  return log_det;
+}
+
+struct Invert {
+  using Args = CloverKernelArgs;
+  static constexpr int sums = 2;
+  static QUIVER_INLINE void run(double (&sum)[sums], const Args& a, int item, int parity) {
+    const int site = place(a.geometry, item, parity);
+    Block blocks[2];
+    double log_det = 0;
+    QUIVER_NO_UNROLL
+    for (int b = 0; b < 2; b++) {
+      blocks[b] = read_block(a.in, site, b);
+      log_det += invert_and_log_det(blocks[b]);
+    }
+    Exact::write(a.out, site, blocks);
+    if (log_det - log_det == 0)
+      sum[0] += log_det;
+    else
+      sum[1] += 1;
+  }
+};
+
+template <Format format> struct Round {
+  using Args = CloverKernelArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int parity) {
+    const int site = place(a.geometry, item, parity);
+    const Block blocks[2] = {read_block(a.in, site, 0), read_block(a.in, site, 1)};
+    CloverCodec<format>::write(a.out, site, blocks);
+  }
+};
+
+struct Import {
+  using Args = CloverKernelArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
+    Block blocks[2];
+    QUIVER_UNROLL
+    for (int i = 0; i < 72; i++) blocks[i / 36].number[i % 36] = a.piece.real(std::size_t{72} * item + i);
+    Exact::write(a.out, place(a.geometry, a.first + item), blocks);
+  }
+};
+
+struct Export {
+  using Args = CloverKernelArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
+    for (int b = 0; b < 2; b++) {
+      const Block block = read_block(a.in, place(a.geometry, a.first + item), b);
+      QUIVER_UNROLL
+      for (int i = 0; i < 36; i++) a.piece.set_real(std::size_t{72} * item + 36 * b + i, block.number[i]);
+    }
+  }
+};
+
+} // namespace
+
+Kernel<CloverKernelArgs> clover_from_links_kernel() { return compile<FromLinks>(); }
+Kernel<CloverKernelArgs> clover_inverse_kernel() { return compile<Invert>(); }
+Kernel<CloverKernelArgs> clover_rounding_kernel(Format to) {
+  return to == Format::f32 ? compile<Round<Format::f32>>() : compile<Round<Format::i16>>();
+}
+Kernel<CloverKernelArgs> clover_import_kernel() { return compile<Import>(); }
+Kernel<CloverKernelArgs> clover_export_kernel() { return compile<Export>(); }
+
+} // namespace quiver

@@ -1,0 +1,176 @@
+#include "fields/field_transfer.hpp"
+
+#include "core/random.hpp"
+#include "fields/caller_array.hpp"
+#include "fields/cell.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+#include "target/compile.hpp"
+
+namespace quiver {
+namespace {
+
+using SpinMatrix = std::array<std::array<double, 4>, 4>;
+
+// From a caller's basis to ours (core/spin.hpp). All are real and orthogonal.
+SpinMatrix into_our_basis(GammaBasis basis) {
+  constexpr double r = std::numbers::sqrt2 / 2;
+  switch (basis) {
+  case GammaBasis::ukqcd: return {{{0, -1, 0, 0}, {1, 0, 0, 0}, {0, 0, 0, -1}, {0, 0, 1, 0}}};
+  case GammaBasis::dirac_pauli: return {{{0, 1, 0, 0}, {-1, 0, 0, 0}, {0, 0, 0, -1}, {0, 0, 1, 0}}};
+  case GammaBasis::chiral: return {{{0, r, 0, -r}, {-r, 0, r, 0}, {0, -r, 0, -r}, {r, 0, r, 0}}};
+  default: return {{{r, 0, r, 0}, {0, r, 0, r}, {r, 0, -r, 0}, {0, r, 0, -r}}};
+  }
+}
+
+struct TransferArgs {
+  Geometry geometry;
+  Divisor slice_sites;
+  std::byte* field;
+  Format format;
+  CallerArray piece;
+  int first;
+  SiteOrder order;
+  int slices;
+  bool changes_basis;
+  bool spin_fastest;
+  SpinMatrix basis;
+  double scale;
+
+  // The cell that holds the caller's record.
+  [[nodiscard]] QUIVER_INLINE int cell(int record) const {
+    const int stride = padded(geometry.half_volume);
+    if (order == SiteOrder::natural) return index_of(parity_of(geometry.natural_site(record).x)) * stride + record / 2;
+    const int slice = slice_sites.quotient(record);
+    const int ours = order == SiteOrder::odd_even ? (slice + slices / 2) % slices : slice;
+    return ours * stride + (record - slice * geometry.half_volume);
+  }
+
+  template <int n> [[nodiscard]] QUIVER_INLINE std::size_t place(int item, int i) const {
+    return std::size_t{n} * item + (n == 12 && spin_fastest ? 4 * (i % 3) + i / 3 : i);
+  }
+
+  template <int n> [[nodiscard]] QUIVER_INLINE Vector<double, n> convert(const Vector<double, n>& v) const {
+    Vector<double, n> result = v;
+    if constexpr (n == 12)
+      if (changes_basis) {
+        QUIVER_UNROLL
+        for (int i = 0; i < 12; i++) {
+          result[i] = {};
+          QUIVER_UNROLL
+          for (int s = 0; s < 4; s++) result[i] = mad(basis[i / 3][s], v[3 * s + i % 3], result[i]);
+        }
+      }
+    return scale * result;
+  }
+};
+
+template <int n> struct Import {
+  using Args = TransferArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
+    Vector<double, n> v;
+    QUIVER_UNROLL
+    for (int i = 0; i < n; i++) v[i] = a.piece.get(a.place<n>(item, i));
+    write_any(a.format, a.field, a.cell(a.first + item), a.convert(v));
+  }
+};
+
+template <int n> struct Export {
+  using Args = TransferArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
+    const Vector<double, n> v = a.convert(read_any<n>(a.format, a.field, a.cell(a.first + item)));
+    QUIVER_UNROLL
+    for (int i = 0; i < n; i++) a.piece.set(a.place<n>(item, i), v[i]);
+  }
+};
+
+struct NoiseArgs {
+  Geometry geometry;
+  std::byte* field;
+  Format format;
+  int cells;
+  std::uint64_t seed;
+  int vector;
+};
+
+template <int n> struct Noise {
+  using Args = NoiseArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int slice) {
+    const Site site = a.geometry.site(item, slice < a.cells ? Parity::even : Parity::odd);
+    RandomStream random(a.seed, a.geometry.global_index(site.x), (std::uint64_t{1} << 32) * a.vector + slice % a.cells);
+    Vector<double, n> v;
+    QUIVER_NO_UNROLL
+    for (int i = 0; i < n; i++) v[i] = random.gaussian();
+    write_any(a.format, a.field, slice * padded(a.geometry.half_volume) + item, v);
+  }
+};
+
+enum class Way { in, out };
+
+void transfer(Way way, const Field& field, int k, void* array, const SpinorLayout& layout, double scale) {
+  const Lattice& lattice = field.lattice();
+  const Shape shape = field.shape();
+  TransferArgs args{.geometry = lattice.geometry(),
+                    .slice_sites = Divisor(lattice.half_volume()),
+                    .field = field.data(k),
+                    .format = field.format(),
+                    .piece = {nullptr, layout.format},
+                    .first = 0,
+                    .order = shape.parities == 2 ? layout.order : SiteOrder::even_odd,
+                    .slices = shape.slices(),
+                    .changes_basis = shape.cells == 1,
+                    .spin_fastest = layout.spin_fastest,
+                    .basis = into_our_basis(layout.basis),
+                    .scale = scale};
+  if (way == Way::out)
+    for (int i = 0; i < 4; i++)
+      for (int j = 0; j < i; j++) std::swap(args.basis[i][j], args.basis[j][i]);
+
+  const auto kernel = with_constant<12, 3>(shape.cell, [&](auto n) {
+    return way == Way::in ? compile<Import<decltype(n)::value>>() : compile<Export<decltype(n)::value>>();
+  });
+  const std::size_t record_bytes = 2 * shape.cell * bytes_per_real(layout.format);
+  const Records records{static_cast<std::size_t>(shape.slices()) * lattice.half_volume(), record_bytes, record_bytes,
+                        layout.location};
+  const auto convert = [&](std::byte* piece, std::size_t first, int count) {
+    args.piece.data = piece;
+    args.first = static_cast<int>(first);
+    const double bytes = static_cast<double>(count) * (record_bytes + cell_bytes(field.format(), shape.cell));
+    launch(field.context(),
+           {.key = lattice.key(way == Way::in ? "import_spinor" : "export_spinor", "n=" + std::to_string(shape.cell)),
+            .range = {count},
+            .work = {Activity::transfer, 0, bytes},
+            .rare = true},
+           kernel, args);
+  };
+  if (way == Way::in)
+    field.context().staging.upload(array, records, convert);
+  else
+    field.context().staging.download(array, records, convert);
+}
+
+} // namespace
+
+void upload(Field& field, int k, const void* array, const SpinorLayout& layout, double scale) {
+  transfer(Way::in, field, k, const_cast<void*>(array), layout, scale);
+}
+
+void download(void* array, const Field& field, int k, const SpinorLayout& layout, double scale) {
+  transfer(Way::out, field, k, array, layout, scale);
+}
+
+void fill_with_noise(Field& field, std::uint64_t seed) {
+  const Lattice& lattice = field.lattice();
+  const Shape shape = field.shape();
+  for (int k = 0; k < field.size(); k++)
+    launch(
+        field.context(),
+        {.key = lattice.key("noise", "n=" + std::to_string(shape.cell) + ",slices=" + std::to_string(shape.slices())),
+         .range = {lattice.half_volume(), shape.slices()},
+         .work = {Activity::blas, 0, static_cast<double>(field.vector_bytes())},
+         .rare = true},
+        shape.cell == 12 ? compile<Noise<12>>() : compile<Noise<3>>(),
+        NoiseArgs{lattice.geometry(), field.data(k), field.format(), shape.cells, seed, k});
+}
+
+} // namespace quiver

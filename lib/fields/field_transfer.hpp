@@ -1,0 +1,35 @@
+// Spinor fields to and from a caller's arrays, which hold each parity in turn with no padding.
+#pragma once
+
+#include "fields/field.hpp"
+#include "runtime/staging.hpp"
+
+#include <cstdint>
+
+namespace quiver {
+
+enum class GammaBasis { degrand_rossi, ukqcd, chiral, dirac_pauli };
+
+enum class SiteOrder {
+  even_odd,
+  odd_even,
+  natural // lexicographic, for fields of both parities with one cell a site
+};
+
+struct SpinorLayout {
+  Format format = Format::f64; // f64 or f32
+  Location location = Location::host;
+  GammaBasis basis = GammaBasis::degrand_rossi; // of four-spin fields
+  SiteOrder order = SiteOrder::even_odd;
+  bool spin_fastest = false; // within a site; otherwise colour is
+};
+
+// Vector k of a field, multiplied by `scale` on the way. Sites of several cells lie cell by cell within a parity.
+void upload(Field& field, int k, const void* array, const SpinorLayout& layout, double scale = 1);
+void download(void* array, const Field& field, int k, const SpinorLayout& layout, double scale = 1);
+
+// Gaussian noise that depends on the seed, the global site and the vector's number alone. A field of one parity is
+// taken as even.
+void fill_with_noise(Field& field, std::uint64_t seed);
+
+} // namespace quiver

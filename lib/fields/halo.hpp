@@ -1,0 +1,79 @@
+// Moves packed faces between neighbouring ranks while the compute stream goes on. One exchange is
+//
+//   begin; queue the kernel that packs; send; queue the interior; receive; queue the surface.
+//
+// All three calls are collective. Each direction is one message, whatever the size of the batch.
+#pragma once
+
+#include "comm/communicator.hpp"
+#include "core/options.hpp"
+#include "fields/site.hpp"
+#include "targets/device.hpp"
+
+#include <vector>
+
+namespace quiver {
+
+class Context;
+
+// The bytes of a message along each direction; 0 where the lattice is not split.
+using FaceBytes = std::array<std::size_t, 4>;
+// Device memory for each Leg::number().
+using FacePointers = std::array<std::byte*, 8>;
+
+// Seconds from the start of a hop, by the device's clock.
+struct HaloTimeline {
+  double packed = 0;
+  double arrived = 0;
+  double interior_done = 0;
+  double surface_done = 0;
+};
+
+class HaloExchange {
+public:
+  HaloExchange(Context& context, const std::array<bool, 4>& split);
+
+  // Makes room, and returns the transports that every rank can use, the likeliest to be fastest first. Where `ipc`
+  // cannot reach a neighbour, that neighbour is served by the next one in the list.
+  const std::vector<Transport>& prepare(const FaceBytes& bytes);
+
+  // Returns where to pack what goes to the rank along each leg.
+  FacePointers begin(const FaceBytes& bytes, Transport transport);
+  void send();
+  // Returns where later kernels find what came from the rank along each leg.
+  FacePointers receive();
+
+  // Halos of zeros, for a rank that works alone. Not collective.
+  FacePointers zeros(const FaceBytes& bytes);
+
+  // Times the next hop, up to the call of timeline().
+  void time_next() { timed_ = true; }
+  HaloTimeline timeline();
+
+private:
+  struct Neighbour {
+    Leg leg;
+    int rank;
+    std::shared_ptr<std::byte> inbox = {}; // its device memory, if we can write there
+    bool writes_to_us = false;
+  };
+
+  void connect();
+  [[nodiscard]] Transport route(bool direct) const;
+  [[nodiscard]] std::size_t offset(int part, bool alternating) const;
+
+  Context& context_;
+  std::vector<Neighbour> neighbours_;
+  std::vector<Transport> transports_;
+  FaceBytes capacity_{};
+  // The inboxes have two halves, used in turn: a neighbour can be one exchange ahead, but not two.
+  Buffer outbox_, inbox_, host_outbox_, host_inbox_, zeros_;
+  int turn_ = 0;
+  FaceBytes bytes_{};
+  Transport transport_ = Transport::staging;
+  Event packed_, arrived_, started_, interior_done_;
+  std::array<Event, 8> left_;
+  bool timed_ = false;
+};
+
+} // namespace quiver

@@ -1,0 +1,128 @@
+#include "fields/lattice.hpp"
+
+#include "core/error.hpp"
+#include "fields/halo.hpp"
+#include "runtime/context.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+namespace quiver {
+namespace {
+
+bool is_on_surface(const Geometry& geometry, const Site& site, int depth) {
+  for (int mu = 0; mu < 4; mu++)
+    if (geometry.leaves(site, {mu, 1}, depth) || geometry.leaves(site, {mu, -1}, depth)) return true;
+  return false;
+}
+
+int slab_thickness(int order) { return 32 >> order; }
+
+std::vector<int> in_slabs(const Geometry& geometry, const std::vector<int>& sites, int thickness) {
+  std::vector<std::vector<int>> slabs(geometry.extent[2] / thickness + 1);
+  auto run = sites.begin();
+  for (; sites.end() - run >= warp_size; run += warp_size) {
+    auto& slab = slabs[geometry.site(*run, Parity::even).x[2] / thickness];
+    slab.insert(slab.end(), run, run + warp_size);
+  }
+  std::vector<int> ordered;
+  ordered.reserve(sites.size());
+  for (const auto& slab : slabs) ordered.insert(ordered.end(), slab.begin(), slab.end());
+  ordered.insert(ordered.end(), run, sites.end());
+  return ordered;
+}
+
+Buffer to_device(Device& device, const std::vector<int>& values) {
+  Buffer buffer = device.allocate(values.size() * sizeof(int));
+  if (!values.empty()) device.copy(buffer.data(), values.data(), buffer.size());
+  device.synchronize();
+  return buffer;
+}
+
+} // namespace
+
+struct Lattice::State {
+  Context& context;
+  Geometry geometry;
+  std::string name;
+  std::map<std::tuple<Parity, Region, int, int>, Buffer> lists = {};
+  std::map<std::pair<Parity, int>, std::pair<Buffer, FaceList>> faces = {};
+  std::unique_ptr<HaloExchange> exchange = {};
+};
+
+Lattice::Lattice(Context& context, const Extents& global) {
+  check_extents(global, "lattice");
+  const Subvolume part = context.comm.split(global);
+  require(volume_of(part.local) <= max_local_volume,
+          "lattice {} is too large: a rank would hold {} sites, and can hold at most {}; use more ranks",
+          to_string(global), volume_of(part.local), max_local_volume);
+  std::array<bool, 4> split{};
+  for (int mu = 0; mu < 4; mu++)
+    split[mu] = context.comm.grid()[mu] > 1 || ((context.options.partition >> mu) & 1) != 0;
+  state_ = std::make_shared<State>(State{context, Geometry(part, split), to_string(part.local)});
+}
+
+Context& Lattice::context() const { return state_->context; }
+const Geometry& Lattice::geometry() const { return state_->geometry; }
+bool Lattice::has_halos() const { return geometry().split != std::array<bool, 4>{}; }
+TuneKey Lattice::key(std::string name, std::string aux) const {
+  return {state_->name, std::move(name), aux.empty() ? "-" : std::move(aux)};
+}
+
+int Lattice::orders() const {
+  constexpr int sites_that_stay_in_cache = 1 << 16;
+  return half_volume() > sites_that_stay_in_cache && local()[2] > slab_thickness(3) ? 4 : 1;
+}
+
+SiteList Lattice::sites(Parity parity, Region region, int depth, int order) const {
+  if (region == Region::all && order == 0) return {nullptr, half_volume()};
+  Buffer& list = state_->lists[region == Region::all ? std::tuple{Parity::even, region, 0, order}
+                                                     : std::tuple{parity, region, depth, order}];
+  if (!list) {
+    std::vector<int> sites(half_volume());
+    std::iota(sites.begin(), sites.end(), 0);
+    if (region != Region::all)
+      std::erase_if(sites, [&](int index) {
+        return is_on_surface(geometry(), geometry().site(index, parity), depth) != (region == Region::surface);
+      });
+    list = to_device(context().device, order == 0 ? sites : in_slabs(geometry(), sites, slab_thickness(order)));
+  }
+  return {list.as<int>(), static_cast<int>(list.size() / sizeof(int))};
+}
+
+FaceList Lattice::faces(Parity parity, int depth) const {
+  auto& [buffer, list] = state_->faces[{parity, depth}];
+  if (buffer) return list;
+  const Geometry& g = geometry();
+  for (int part = 0; part < 8; part++)
+    list.start[part + 1] = list.start[part] + (g.split[part / 2] ? padded(depth * g.half_face[part / 2]) : 0);
+  std::vector<int> sites(list.start[8], -1);
+  for (int index = 0; index < g.half_volume; index++) {
+    const Site site = g.site(index, parity);
+    for (int part = 0; part < 8; part++) {
+      // The sites that a hop of full depth takes off this rank are those that the rank on that side needs.
+      const Leg leg{part / 2, part % 2 == 0 ? -1 : 1};
+      if (g.leaves(site, leg, depth)) sites[list.start[leg.number()] + g.halo_index(site, leg, depth, depth)] = index;
+    }
+  }
+  buffer = to_device(context().device, sites);
+  list.sites = buffer.as<int>();
+  return list;
+}
+
+void Lattice::require_depth(int depth) const {
+  for (int mu = 0; mu < 4; mu++)
+    require(!geometry().split[mu] || local()[mu] >= depth,
+            "the local {} extent is {}, but this operator reaches {} sites into a neighbouring rank; use fewer ranks "
+            "along {}",
+            axis_name(mu), local()[mu], depth, axis_name(mu));
+}
+
+HaloExchange& Lattice::halo_exchange() const {
+  if (!state_->exchange) state_->exchange = std::make_unique<HaloExchange>(context(), geometry().split);
+  return *state_->exchange;
+}
+
+} // namespace quiver

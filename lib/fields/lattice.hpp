@@ -1,0 +1,63 @@
+#pragma once
+
+#include "fields/site.hpp"
+#include "targets/device.hpp"
+#include "tune/tunable.hpp"
+
+#include <memory>
+#include <string>
+
+namespace quiver {
+
+class Context;
+class HaloExchange;
+
+// Indices of sites of one parity, in device memory. Without a list, the first `count` sites are meant.
+struct SiteList {
+  const int* sites = nullptr;
+  int count = 0;
+};
+
+// Which sites a launch of a hop covers. The interior needs nothing from other ranks.
+enum class Region { all, interior, surface };
+
+// The sites that neighbours need, in the order of their halos. Part Leg::number() goes to the rank along that leg. Each
+// part starts a tile, and the gaps hold -1.
+struct FaceList {
+  const int* sites = nullptr;
+  std::array<int, 9> start{};
+};
+
+// One rank's part of a lattice. Copies are cheap, and equal.
+class Lattice {
+public:
+  // Collective. Throws if the extents are odd, too large, or do not divide among the context's ranks.
+  Lattice(Context& context, const Extents& global);
+
+  [[nodiscard]] Context& context() const;
+  [[nodiscard]] const Geometry& geometry() const;
+  [[nodiscard]] const Extents& local() const { return geometry().extent; }
+  [[nodiscard]] const Extents& global() const { return geometry().global; }
+  [[nodiscard]] int half_volume() const { return geometry().half_volume; }
+  [[nodiscard]] int volume() const { return 2 * half_volume(); }
+  [[nodiscard]] bool has_halos() const;
+  // The key of a kernel on this lattice.
+  [[nodiscard]] TuneKey key(std::string name, std::string aux = "") const;
+
+  // Order 0 is the natural one. The others sweep slabs of falling thickness in z through all of t, so that a batch's
+  // neighbours in time are still in cache. Orders move whole runs of 32 sites, and so leave sums unchanged.
+  [[nodiscard]] int orders() const;
+  [[nodiscard]] SiteList sites(Parity parity, Region region, int depth, int order) const;
+  [[nodiscard]] FaceList faces(Parity parity, int depth) const;
+  // Throws if a split direction is too short for hops of this length.
+  void require_depth(int depth) const;
+  [[nodiscard]] HaloExchange& halo_exchange() const;
+
+  bool operator==(const Lattice& other) const { return &context() == &other.context() && global() == other.global(); }
+
+private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+} // namespace quiver

@@ -1,0 +1,142 @@
+#include "fields/link_field.hpp"
+
+#include "core/error.hpp"
+#include "fields/field.hpp"
+#include "fields/link_kernels.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+
+namespace quiver {
+namespace {
+
+// Links that went through a long simulation are unitary to a few hundred roundings.
+double tolerated_error(Format format) { return format == Format::f64 ? 1e-13 : format == Format::f32 ? 2e-6 : 2e-5; }
+
+LinkKernelArgs args_for(const GaugeField& field, const std::array<double, 4>& factor, int boundary) {
+  return {field.lattice().geometry(), field.view(), factor, boundary, nullptr, {}, 0};
+}
+
+Launch over_links(const Lattice& lattice, const char* name, std::string aux) {
+  return {.key = lattice.key(name, std::move(aux)),
+          .range = {lattice.volume(), 4},
+          .work = {Activity::gauge, 0, 4.0 * sizeof(Link) * lattice.volume()},
+          .rare = true};
+}
+
+// The two maxima that a survey finds for each direction, over all ranks.
+std::array<double, 8> survey(const Lattice& lattice, const Launch& what, const Kernel<LinkKernelArgs>& kernel,
+                             LinkKernelArgs args) {
+  Context& context = lattice.context();
+  std::array<double, 8> largest{};
+  const Buffer on_device = context.device.allocate(sizeof largest);
+  const Buffer on_host = context.device.allocate(sizeof largest, Memory::pinned);
+  context.device.zero(on_device.data(), sizeof largest);
+  args.largest = on_device.as<double>();
+  launch(context, what, kernel, args);
+  context.device.copy(on_host.data(), on_device.data(), sizeof largest);
+  context.device.synchronize();
+  std::copy_n(on_host.as<double>(), largest.size(), largest.begin());
+  context.comm.max(largest);
+  return largest;
+}
+
+} // namespace
+
+LinkView LinkField::view(bool with_textures) const {
+  LinkView view{};
+  for (int mu = 0; mu < 4; mu++) {
+    for (int p = 0; p < 2; p++) view.part[p][mu] = source_in(buffer_, offset_[p][mu], with_textures);
+    view.double_factor[mu] = factor_[mu];
+    view.single_factor[mu] = static_cast<float>(factor_[mu]);
+  }
+  view.boundary = boundary_;
+  return view;
+}
+
+Links::Links(GaugeField field, LinkFactors factors, int reach, std::string name)
+    : field_(std::move(field)), factors_(factors), reach_(reach), name_(std::move(name)) {
+  require(reach <= field_.border(), "{} that reach {} sites need a border of that depth, not {}", name_, reach,
+          field_.border());
+  const auto sizes =
+      survey(lattice(), over_links(lattice(), "link_size", ""), link_size_kernel(), args_for(field_, {}, 1));
+  for (int mu = 0; mu < 4; mu++) {
+    require(
+        std::isfinite(sizes[2 * mu]),
+        "the {} of direction {} hold a NaN or an infinity; check the array, and the order and precision stated for it",
+        name_, axis_name(mu));
+    largest_entry_[mu] = sizes[2 * mu] > 0 ? sizes[2 * mu] : 1;
+    largest_row_[mu] = sizes[2 * mu + 1] > 0 ? sizes[2 * mu + 1] : 1;
+  }
+}
+
+std::array<double, 4> Links::factors_for(Format format, Recon recon) const {
+  // The scale of U(3) links is measured, so that it cannot be stale; its sign goes into their phase.
+  if (has_phase(recon)) return largest_row_;
+  const double spatial = 1 / factors_.anisotropy;
+  if (recon != Recon::r18) return {spatial, spatial, spatial, 1};
+  return format == Format::i16 ? largest_entry_ : std::array<double, 4>{1, 1, 1, 1};
+}
+
+double Links::compression_error(Recon recon) {
+  if (!errors_.contains(recon)) {
+    const auto found =
+        survey(lattice(), over_links(lattice(), "compression_error", fmt::format("recon={}", reals_in(recon))),
+               compression_error_kernel(recon),
+               args_for(field_, factors_for(Format::f64, recon), has_phase(recon) ? 1 : factors_.time_boundary));
+    double error = 0;
+    for (int i = 0; i < 8; i++) // an entry above 1 does not fit in fixed point
+      error = std::isfinite(found[i]) ? std::max(error, i % 2 == 0 ? found[i] : found[i] - 1) : HUGE_VAL;
+    errors_[recon] = error;
+  }
+  return errors_.at(recon);
+}
+
+LinkField Links::compress(Format format, Recon recon) const {
+  const Geometry& g = lattice().geometry();
+  LinkField copy;
+  copy.format_ = format;
+  copy.recon_ = recon;
+  copy.factor_ = factors_for(format, recon);
+  copy.boundary_ = recon == Recon::r12 || recon == Recon::r8 ? factors_.time_boundary : 1;
+  std::size_t bytes = 0;
+  for (int part = 0; part < 8; part++) {
+    const int mu = part % 4;
+    copy.offset_[part / 4][mu] = bytes;
+    const std::size_t links = padded(g.half_volume) + (g.split[mu] ? padded(reach_ * g.half_face[mu]) : 0);
+    bytes += (links * reals_in(recon) * bytes_per_real(format) + 127) / 128 * 128;
+  }
+  copy.buffer_ = lattice().context().device.allocate(bytes);
+
+  LinkKernelArgs args = args_for(field_, copy.factor_, copy.boundary_);
+  args.reach = reach_;
+  for (int part = 0; part < 8; part++)
+    args.part[part / 4][part % 4] = copy.buffer_.data() + copy.offset_[part / 4][part % 4];
+  launch(lattice().context(),
+         over_links(lattice(), "compress_links", fmt::format("{},recon={}", name_of(format), reals_in(recon))),
+         compression_kernel(format, recon), args);
+  return copy;
+}
+
+void Links::prefer(Format format, Recon recon) {
+  if (recon != Recon::r18 && compression_error(recon) > tolerated_error(format)) {
+    lattice().context().log.warn_once(
+        "compression of " + name_,
+        fmt::format(
+            "{} numbers would change the {} by {:.1e}, too much for {} precision, since they are not {}; storing 18",
+            reals_in(recon), name_, compression_error(recon), name_of(format),
+            has_phase(recon) ? "one multiple of U(3) matrices"
+                             : fmt::format("in SU(3) with anisotropy {} and time boundary {:+}", factors_.anisotropy,
+                                           factors_.time_boundary)));
+    recon = Recon::r18;
+  }
+  preferred_[format] = recon;
+  if (copies_.contains(format) && copies_.at(format).recon() != recon) copies_.erase(format);
+}
+
+const LinkField& Links::in(Format format) const {
+  if (!copies_.contains(format))
+    copies_.emplace(format, compress(format, preferred_.contains(format) ? preferred_.at(format) : Recon::r18));
+  return copies_.at(format);
+}
+
+} // namespace quiver

@@ -1,0 +1,90 @@
+// Links as operators read them: in one format, compressed, and split by parity and direction. A stored matrix is the
+// link divided by a real factor, which holds the anisotropy, the time boundary and the range of fixed point. After a
+// rank's own links of each direction come those that its backward hops need from the neighbour.
+#pragma once
+
+#include "fields/gauge_field.hpp"
+#include "fields/link_codec.hpp"
+
+#include <map>
+#include <string>
+
+namespace quiver {
+
+struct LinkView {
+  Source part[2][4]; // [parity][mu]
+  float single_factor[4];
+  double double_factor[4];
+  int boundary; // multiplies the time links of the last global slice
+
+  // The link that a leg from `site` crosses. `far` is the index at the leg's other end, if the leg runs backward: the
+  // neighbour's, or padded(half_volume) plus a halo index. The caller takes the adjoint in that case.
+  template <Format format, Recon recon>
+  [[nodiscard]] QUIVER_INLINE Scaled<Real<format>, ColourMatrix<Real<format>>>
+  read(const Geometry& g, const Site& site, Parity parity, Leg leg, int far, ReadPath path) const {
+    using Codec = LinkCodec<format, recon>;
+    const Source& source = part[index_of(leg.dir > 0 ? parity : opposite(parity))][leg.mu];
+    Real<format> factor = format == Format::f64 ? double_factor[leg.mu] : Real<format>{single_factor[leg.mu]};
+    if constexpr (recon == Recon::r12 || recon == Recon::r8)
+      if (leg.mu == 3 && boundary < 0 && g.origin[3] + site.x[3] == (leg.dir > 0 ? g.global[3] - 1 : 0))
+        factor = -factor;
+    return {Codec::decode(Tiles<Codec::bytes>::read(source, leg.dir > 0 ? site.index : far, path)), factor};
+  }
+};
+
+// What the caller has folded into SU(3) links. Compression to 12 or 8 numbers has to know it.
+struct LinkFactors {
+  double anisotropy = 1; // divides the spatial links
+  int time_boundary = 1; // multiplies the time links of the last global slice
+};
+
+class LinkField {
+public:
+  [[nodiscard]] Format format() const { return format_; }
+  [[nodiscard]] Recon recon() const { return recon_; }
+  [[nodiscard]] LinkView view(bool with_textures) const;
+
+private:
+  friend class Links;
+  Format format_ = Format::f64;
+  Recon recon_ = Recon::r18;
+  Buffer buffer_;
+  std::size_t offset_[2][4] = {};
+  std::array<double, 4> factor_{};
+  int boundary_ = 1;
+};
+
+// A gauge field that no longer changes, and the copies of it that operators have asked for.
+class Links {
+public:
+  // `reach` is the length of the hops that use these links, 1 or 3, and at most the field's border. Collective. Throws
+  // if a link is not finite. `name` ("long links") appears in messages.
+  Links(GaugeField field, LinkFactors factors, int reach = 1, std::string name = "links");
+
+  [[nodiscard]] const GaugeField& field() const { return field_; }
+  [[nodiscard]] const Lattice& lattice() const { return field_.lattice(); }
+  [[nodiscard]] const LinkFactors& factors() const { return factors_; }
+
+  // The compression to use in operators of a format. The default is 18 numbers, which also serves, with one warning,
+  // if the compression would not reproduce the links to the format's precision. Collective.
+  void prefer(Format format, Recon recon);
+  // Made at first use.
+  [[nodiscard]] const LinkField& in(Format format) const;
+
+private:
+  [[nodiscard]] std::array<double, 4> factors_for(Format format, Recon recon) const;
+  [[nodiscard]] double compression_error(Recon recon);
+  [[nodiscard]] LinkField compress(Format format, Recon recon) const;
+
+  GaugeField field_;
+  LinkFactors factors_;
+  int reach_;
+  std::string name_;
+  std::array<double, 4> largest_entry_{};
+  std::array<double, 4> largest_row_{};
+  std::map<Format, Recon> preferred_;
+  std::map<Recon, double> errors_;
+  mutable std::map<Format, LinkField> copies_;
+};
+
+} // namespace quiver

@@ -1,0 +1,111 @@
+// Index arithmetic for kernels. A field holds one parity after the other; within a parity a site's index is its
+// lexicographic one, halved.
+#pragma once
+
+#include "core/geometry.hpp"
+#include "targets/intrinsics.hpp"
+#include "targets/launch_param.hpp"
+
+namespace quiver {
+
+// Division of numbers below 2^31 by a fixed one, as a multiplication (Granlund and Montgomery, PLDI 1994).
+class Divisor {
+public:
+  Divisor() = default;
+  explicit Divisor(int divisor)
+      : divisor_(divisor), shift_(31 + static_cast<int>(std::bit_width(static_cast<unsigned>(divisor - 1)))),
+        multiplier_(static_cast<std::uint32_t>(((std::uint64_t{1} << shift_) + divisor - 1) / divisor)) {}
+
+  [[nodiscard]] QUIVER_INLINE int value() const { return divisor_; }
+  [[nodiscard]] QUIVER_INLINE int quotient(int n) const {
+    return static_cast<int>((std::uint64_t{static_cast<std::uint32_t>(n)} * multiplier_) >> shift_);
+  }
+  [[nodiscard]] QUIVER_INLINE int remainder(int n) const { return n - quotient(n) * divisor_; }
+
+private:
+  int divisor_ = 1;
+  int shift_ = 31;
+  std::uint32_t multiplier_ = 1U << 31;
+};
+
+// Rounds a number of sites up to whole tiles.
+constexpr int padded(int sites) { return (sites + warp_size - 1) / warp_size * warp_size; }
+
+struct Site {
+  Coords x;
+  int index;
+};
+
+// One of the eight hops from a site.
+struct Leg {
+  int mu;
+  int dir; // +1 or -1
+
+  [[nodiscard]] constexpr int number() const { return 2 * mu + (dir > 0 ? 1 : 0); }
+};
+
+struct Geometry {
+  Extents extent;
+  Extents global;
+  Coords origin;
+  int half_volume;
+  std::array<int, 4> stride;    // between neighbours' indices, for mu > 0
+  std::array<int, 4> half_face; // sites of one parity in a slice across mu
+  std::array<int, 4> three;     // 3 modulo the extent
+  std::array<bool, 4> split;    // whether hops along mu use halos
+  std::array<Divisor, 3> divisor;
+
+  Geometry() = default;
+  Geometry(const Subvolume& part, const std::array<bool, 4>& halos)
+      : extent(part.local), global(part.global), origin(part.origin),
+        half_volume(static_cast<int>(volume_of(part.local) / 2)),
+        stride{0, extent[0] / 2, extent[0] * extent[1] / 2, half_volume / extent[3]}, half_face{}, three{},
+        split(halos), divisor{Divisor(extent[0] / 2), Divisor(extent[1]), Divisor(extent[2])} {
+    for (int mu = 0; mu < 4; mu++) half_face[mu] = half_volume / extent[mu], three[mu] = 3 % extent[mu];
+  }
+
+  [[nodiscard]] QUIVER_INLINE Site site(int index, Parity parity) const {
+    const int line = divisor[0].quotient(index);
+    const int plane = divisor[1].quotient(line);
+    const int t = divisor[2].quotient(plane);
+    const int y = line - plane * extent[1];
+    const int z = plane - t * extent[2];
+    return {{2 * (index - line * stride[1]) + ((y + z + t + index_of(parity)) & 1), y, z, t}, index};
+  }
+
+  // The site with a lexicographic index, of either parity.
+  [[nodiscard]] QUIVER_INLINE Site natural_site(int n) const {
+    Site s = site(n / 2, Parity::even);
+    s.x[0] = (s.x[0] & ~1) | (n & 1);
+    return s;
+  }
+
+  [[nodiscard]] QUIVER_INLINE std::int64_t global_index(const Coords& x) const {
+    return lexicographic({x[0] + origin[0], x[1] + origin[1], x[2] + origin[2], x[3] + origin[3]}, global);
+  }
+
+  // The index of the site `distance` (1 or 3) steps along a leg, wrapping round the local lattice.
+  [[nodiscard]] QUIVER_INLINE int neighbour(const Site& s, Leg leg, int distance) const {
+    const int from = s.x[leg.mu];
+    int to = from + leg.dir * (distance == 1 ? 1 : three[leg.mu]);
+    if (leg.dir > 0 ? to >= extent[leg.mu] : to < 0) to -= leg.dir * extent[leg.mu];
+    return leg.mu == 0 ? s.index - (from >> 1) + (to >> 1) : s.index + (to - from) * stride[leg.mu];
+  }
+
+  // Whether that site belongs to another rank.
+  [[nodiscard]] QUIVER_INLINE bool leaves(const Site& s, Leg leg, int distance) const {
+    return split[leg.mu] && (leg.dir > 0 ? s.x[leg.mu] + distance >= extent[leg.mu] : s.x[leg.mu] < distance);
+  }
+
+  // Its index in a halo of `depth` slices, which lie in the order of their coordinate.
+  [[nodiscard]] QUIVER_INLINE int halo_index(const Site& s, Leg leg, int distance, int depth) const {
+    const int slice = s.x[leg.mu] + (leg.dir > 0 ? distance - extent[leg.mu] : depth - distance);
+    int across = 0;
+    QUIVER_UNROLL
+    for (int nu = 3; nu >= 0; nu--)
+      if (nu != leg.mu) across = across * extent[nu] + s.x[nu];
+    return slice * half_face[leg.mu] + (across >> 1);
+  }
+};
+
+} // namespace quiver

@@ -1,0 +1,82 @@
+// How every field lies in memory. A site's data is a record of whole 2-byte units. Records are grouped in tiles of 32
+// sites, and cut into pieces of 16 bytes, then at most one each of 8, 4 and 2. A tile holds the first piece of all its
+// sites, then the second, and so on, so that a warp reads whole cache lines at fixed offsets from one address.
+#pragma once
+
+#include "core/complex.hpp"
+#include "targets/launch_param.hpp"
+#include "targets/memory_access.hpp"
+
+namespace quiver {
+
+template <int bytes> struct Words {
+  std::uint32_t word[(bytes + 3) / 4];
+
+  // Number i, if the bytes are taken as floats or doubles.
+  template <class T> [[nodiscard]] QUIVER_INLINE T get(int i) const {
+    if constexpr (sizeof(T) == 4)
+      return std::bit_cast<T>(word[i]);
+    else
+      return std::bit_cast<T>(word[2 * i] | (std::uint64_t{word[2 * i + 1]} << 32));
+  }
+
+  template <class T> QUIVER_INLINE void set(int i, T value) {
+    if constexpr (sizeof(T) == 4) {
+      word[i] = std::bit_cast<std::uint32_t>(value);
+    } else {
+      const auto bits = std::bit_cast<std::uint64_t>(value);
+      word[2 * i] = static_cast<std::uint32_t>(bits);
+      word[2 * i + 1] = static_cast<std::uint32_t>(bits >> 32);
+    }
+  }
+
+  // Number i, if they are taken as 16-bit fixed point.
+  [[nodiscard]] QUIVER_INLINE float fixed(int i) const { return from_fixed(word[i / 2], i % 2); }
+};
+
+template <int record_bytes> class Tiles {
+public:
+  // Reads part of a record. `position` is a multiple of 16, and the part ends with a piece.
+  template <int bytes = record_bytes>
+  static QUIVER_INLINE Words<bytes> read(const Source& source, int site, ReadPath path, int position = 0) {
+    switch (has_read_paths ? path : ReadPath::direct) {
+    case ReadPath::readonly: return read_by<bytes, ReadPath::readonly>(source, site, position);
+    case ReadPath::stream: return read_by<bytes, ReadPath::stream>(source, site, position);
+    case ReadPath::texture: return read_by<bytes, ReadPath::texture>(source, site, position);
+    default: return read_by<bytes, ReadPath::direct>(source, site, position);
+    }
+  }
+
+  template <int bytes>
+  static QUIVER_INLINE void write(std::byte* field, int site, const Words<bytes>& words, int position = 0) {
+    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
+      store<width>(field + offset, &words.word[word]);
+    });
+  }
+
+private:
+  template <int bytes, class Visit> static QUIVER_INLINE void for_each_piece(int site, int position, Visit visit) {
+    const auto lane = static_cast<unsigned>(site) % warp_size;
+    const std::size_t start =
+        std::size_t{static_cast<unsigned>(site) - lane} * record_bytes + static_cast<unsigned>(position) * warp_size;
+    constexpr int whole = bytes / 16 * 16;
+    QUIVER_UNROLL
+    for (int at = 0; at < whole; at += 16) visit.template operator()<16>(start + lane * 16 + at * warp_size, at / 4);
+    if constexpr ((bytes & 8) != 0) visit.template operator()<8>(start + lane * 8 + whole * warp_size, whole / 4);
+    if constexpr ((bytes & 4) != 0)
+      visit.template operator()<4>(start + lane * 4 + (bytes & ~7) * warp_size, (bytes & ~7) / 4);
+    if constexpr ((bytes & 2) != 0)
+      visit.template operator()<2>(start + lane * 2 + (bytes & ~3) * warp_size, bytes / 4);
+  }
+
+  template <int bytes, ReadPath path>
+  static QUIVER_INLINE Words<bytes> read_by(const Source& source, int site, int position) {
+    Words<bytes> words;
+    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
+      load<width, path>(&words.word[word], source, offset);
+    });
+    return words;
+  }
+};
+
+} // namespace quiver
