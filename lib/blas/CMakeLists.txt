@@ -1,0 +1,5 @@
+quiver_layer(blas
+  SOURCES driver.cpp block.cpp
+  KERNELS update.cpp reduce.cpp heavy_quark.cpp block_kernels.cpp
+  USES fields)
+target_link_libraries(quiver_blas PUBLIC Eigen3::Eigen)

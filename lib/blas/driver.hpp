@@ -1,0 +1,78 @@
+// The host side of the element-wise and reducing kernels: checks the operands, picks the compiled version, launches.
+#pragma once
+
+#include "core/complex.hpp"
+#include "fields/field.hpp"
+#include "runtime/table.hpp"
+#include "targets/kernel.hpp"
+
+namespace quiver::blas {
+
+inline constexpr int most_operands = 5;
+// Sets of operands.
+enum Operand : unsigned { X = 1, Y = 2, Z = 4, W = 8, V = 16 };
+
+struct Usage {
+  const char* name;
+  unsigned reads;
+  unsigned writes;
+  unsigned precise; // may have a more precise format than the others
+  int flops;        // for each real number
+  int sums = 0;
+};
+
+// Which cells of a vector are sites, and not padding.
+struct Padding {
+  Divisor slice;
+  int sites;
+
+  explicit Padding(const Lattice& lattice) : slice(padded(lattice.half_volume())), sites(lattice.half_volume()) {}
+  [[nodiscard]] QUIVER_INLINE bool holds_site(int cell) const {
+    return sites == slice.value() || slice.remainder(cell) < sites;
+  }
+};
+
+struct ElementRow {
+  std::byte* field[most_operands];
+  Complex<double> coefficient[3];
+};
+
+struct ElementArgs {
+  Padding padding;
+  Table<ElementRow, 12> rows;
+  const double* step;
+};
+
+// One operation's kernel for a format of the operands that are not `precise`, one of those that are, and a cell size.
+using KernelChoice = Kernel<ElementArgs> (*)(Format common, Format precise, int cell);
+
+struct Call {
+  std::array<const Field*, most_operands> fields;
+  std::array<Complexes, 3> coefficients = {};
+  const double* step = nullptr;
+};
+
+// The sums of each right-hand side.
+class Sums {
+public:
+  Sums(std::vector<double> values, Mask rows, int batch)
+      : values_(std::move(values)), rows_(std::move(rows)), batch_(batch) {}
+  [[nodiscard]] Scalars real(int which) const;
+  [[nodiscard]] Complexes complex(int which) const;
+
+private:
+  std::vector<double> values_;
+  Mask rows_;
+  int batch_;
+};
+
+Sums run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live);
+// Leaves the sums on the device.
+const double* run_on_device(const Usage& usage, KernelChoice choose, const Call& call, const Live& live);
+
+// Throws unless `other` has the lattice, shape and batch size of `first`.
+void require_alike(const Field& first, const Field& other, const char* what);
+// The part of a tuning key that describes the operands.
+std::string describe(const Field& field, Format second_format);
+
+} // namespace quiver::blas

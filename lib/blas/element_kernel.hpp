@@ -1,0 +1,92 @@
+// The kernel behind every element-wise operation and reduction. An operation is a type with a `usage` and
+//
+//   static QUIVER_INLINE void apply(auto& e);
+//
+// where e has pieces x, y, z, w, v of the operands, the coefficients a, b, c, and `sum`. A thread takes one cell, in
+// pieces small enough for its registers, and works in the type of the more precise format.
+#pragma once
+
+#include "blas/driver.hpp"
+#include "fields/cell.hpp"
+#include "target/compile.hpp"
+
+namespace quiver::blas {
+
+template <class T, int n> struct Elements {
+  Vector<T, n> x, y, z, w, v;
+  Complex<T> a, b, c;
+  double* sum;
+};
+
+template <class Op, Format common, Format precise, int cell> struct ElementKernel {
+  using Args = ElementArgs;
+  using T = Real<std::max(common, precise)>;
+  static constexpr int sums = Op::usage.sums;
+
+  static constexpr int piece_size() {
+    constexpr int bytes_in_flight = 384;
+    if (cell == 3 || (common == Format::i16 && (Op::usage.writes & ~Op::usage.precise) != 0) || precise == Format::i16)
+      return cell;
+    return std::popcount(Op::usage.reads) * cell * sizeof(Complex<T>) > bytes_in_flight ? 4 : cell;
+  }
+  static constexpr int piece = piece_size();
+
+  template <Operand which> using Storage = Cell<(Op::usage.precise & which) != 0 ? precise : common, cell>;
+
+  template <Operand which>
+  static QUIVER_INLINE void read(Vector<T, piece>& to, const ElementRow& row, int item, int first) {
+    if constexpr ((Op::usage.reads & which) != 0)
+      to = Storage<which>::template read<piece>({row.field[std::countr_zero(unsigned{which})]}, item, ReadPath::direct,
+                                                first)
+               .template as<T>();
+  }
+
+  template <Operand which>
+  static QUIVER_INLINE void write(const Vector<T, piece>& from, const ElementRow& row, int item, int first) {
+    if constexpr ((Op::usage.writes & which) != 0)
+      Storage<which>::write(row.field[std::countr_zero(unsigned{which})], item,
+                            from.template as<typename Storage<which>::T>(), first);
+  }
+
+  static QUIVER_INLINE void run(double* sum, const Args& args, int item, int row_number) {
+    if (!args.padding.holds_site(item)) return;
+    const ElementRow row = args.rows[row_number];
+    Elements<T, piece> e;
+    e.a = row.coefficient[0].template as<T>();
+    e.b = row.coefficient[1].template as<T>();
+    e.c = row.coefficient[2].template as<T>();
+    e.sum = sum;
+    if constexpr (requires { &Op::first_coefficient; })
+      e.a = Op::first_coefficient(row.coefficient[0], args.step, row_number).template as<T>();
+    QUIVER_UNROLL
+    for (int first = 0; first < cell; first += piece) {
+      read<X>(e.x, row, item, first), read<Y>(e.y, row, item, first), read<Z>(e.z, row, item, first);
+      read<W>(e.w, row, item, first), read<V>(e.v, row, item, first);
+      Op::apply(e);
+      write<X>(e.x, row, item, first), write<Y>(e.y, row, item, first), write<Z>(e.z, row, item, first);
+      write<W>(e.w, row, item, first);
+    }
+  }
+
+  static QUIVER_INLINE void run(const Args& args, int item, int row_number) { run(nullptr, args, item, row_number); }
+};
+
+// Calls work(constant<common>, constant<precise>, constant<cell>), for precise >= common.
+template <bool mixes, class Work> auto with_formats(Format common, Format precise, int cell, Work work) {
+  return with_constant<12, 3>(cell, [&]<class N>(N n) {
+    return with_format(common, [&]<class C>(C c) {
+      return with_format(
+          precise, [&]<class P>(P) { return work(c, constant<(mixes ? std::max(C::value, P::value) : C::value)>, n); });
+    });
+  });
+}
+
+template <class Op> Kernel<ElementArgs> kernel_for(Format common, Format precise, int cell) {
+  return with_formats<Op::usage.precise != 0>(common, precise, cell, []<class C, class P, class N>(C, P, N) {
+    return compile<ElementKernel<Op, C::value, P::value, N::value>>();
+  });
+}
+
+template <class Op> Sums run(const Call& call, const Live& live) { return run(Op::usage, kernel_for<Op>, call, live); }
+
+} // namespace quiver::blas

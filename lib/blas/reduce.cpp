@@ -1,0 +1,141 @@
+// The kernels of blas.hpp that return sums.
+#include "blas/blas.hpp"
+
+#include "blas/element_kernel.hpp"
+
+namespace quiver::blas {
+namespace {
+
+struct Norm2 {
+  static constexpr Usage usage{"norm2", X, 0, 0, 2, 1};
+  static QUIVER_INLINE void apply(auto& e) { add_norm2(e.sum[0], e.x); }
+};
+
+struct Dot {
+  static constexpr Usage usage{"dot", X | Y, 0, Y, 4, 2};
+  static QUIVER_INLINE void apply(auto& e) { add_dot(e.sum[0], e.sum[1], e.x, e.y); }
+};
+
+struct DotWithNorms {
+  static constexpr Usage usage{"dot_and_norms", X | Y, 0, Y, 8, 4};
+  static QUIVER_INLINE void apply(auto& e) {
+    add_dot(e.sum[0], e.sum[1], e.x, e.y);
+    add_norm2(e.sum[2], e.x);
+    add_norm2(e.sum[3], e.y);
+  }
+};
+
+struct AxpbyzNorm {
+  static constexpr Usage usage{"axpbyz_norm", X | Y, Z, Y | Z, 5, 1};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.z = mad(e.a.re, e.x, e.b.re * e.y);
+    add_norm2(e.sum[0], e.z);
+  }
+};
+
+// |y|^2 and Re <x,y> after the update, which is all that axpy_cg_norm and axpy_re_dot need.
+struct AxpyNormDot {
+  static constexpr Usage usage{"axpy_norm_dot", X | Y, Y, Y, 6, 2};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a.re, e.x, e.y);
+    add_norm2(e.sum[0], e.y);
+    add_re_dot(e.sum[1], e.x, e.y);
+  }
+};
+
+struct CaxpyNorm {
+  static constexpr Usage usage{"caxpy_norm", X | Y, Y, Y, 6, 1};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a, e.x, e.y);
+    add_norm2(e.sum[0], e.y);
+  }
+};
+
+struct CabxpyzAxNorm {
+  static constexpr Usage usage{"cabxpyz_ax_norm", X | Y, X | Z, Y | Z, 7, 1};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.x = e.a.re * e.x;
+    e.z = mad(e.b, e.x, e.y);
+    add_norm2(e.sum[0], e.z);
+  }
+};
+
+struct CaxpyDotZy {
+  static constexpr Usage usage{"caxpy_dot_zy", X | Y | Z, Y, Y, 8, 2};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a, e.x, e.y);
+    add_dot(e.sum[0], e.sum[1], e.z, e.y);
+  }
+};
+
+struct BicgstabUpdate {
+  static constexpr Usage usage{"caxpbypz_ymbw_dot_norm", X | Y | Z | W | V, Y | Z, Z, 18, 3};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.z = mad(e.a, e.x, mad(e.b, e.y, e.z));
+    e.y = mad(-e.b, e.w, e.y);
+    add_dot(e.sum[0], e.sum[1], e.v, e.y);
+    add_norm2(e.sum[2], e.y);
+  }
+};
+
+struct TripleCgReduction {
+  static constexpr Usage usage{"triple_cg_reduction", X | Y | Z, 0, X, 6, 3};
+  static QUIVER_INLINE void apply(auto& e) {
+    add_norm2(e.sum[0], e.x);
+    add_norm2(e.sum[1], e.y);
+    add_re_dot(e.sum[2], e.y, e.z);
+  }
+};
+
+} // namespace
+
+Scalars norm2(const Field& x, const Live& live) { return run<Norm2>({{&x}}, live).real(0); }
+Scalars re_dot(const Field& x, const Field& y, const Live& live) { return run<Dot>({{&x, &y}}, live).real(0); }
+Complexes dot(const Field& x, const Field& y, const Live& live) { return run<Dot>({{&x, &y}}, live).complex(0); }
+
+DotAndNorms dot_and_norms(const Field& x, const Field& y, const Live& live) {
+  const Sums sums = run<DotWithNorms>({{&x, &y}}, live);
+  return {sums.complex(0), sums.real(2), sums.real(3)};
+}
+
+DeviceStep minimal_residual_step(const Field& z, const Field& x, const Live& live) {
+  return {run_on_device(DotWithNorms::usage, kernel_for<DotWithNorms>, {{&z, &x}}, live)};
+}
+
+Scalars axpbyz_norm(Field& z, Reals a, const Field& x, Reals b, const Field& y, const Live& live) {
+  return run<AxpbyzNorm>({{&x, &y, &z}, {a, b}}, live).real(0);
+}
+
+NormAndChange axpy_cg_norm(Field& y, Reals a, const Field& x, const Live& live) {
+  const Sums sums = run<AxpyNormDot>({{&x, &y}, {a}}, live);
+  return {sums.real(0), a * sums.real(1)};
+}
+
+Scalars axpy_re_dot(Field& y, Reals a, const Field& x, const Live& live) {
+  return run<AxpyNormDot>({{&x, &y}, {a}}, live).real(1);
+}
+
+Scalars caxpy_norm(Field& y, Coefs a, const Field& x, const Live& live) {
+  return run<CaxpyNorm>({{&x, &y}, {a}}, live).real(0);
+}
+
+Scalars cabxpyz_ax_norm(Field& z, Field& x, Reals a, Coefs b, const Field& y, const Live& live) {
+  return run<CabxpyzAxNorm>({{&x, &y, &z}, {a, b}}, live).real(0);
+}
+
+Complexes caxpy_dot_zy(Field& y, Coefs a, const Field& x, const Field& z, const Live& live) {
+  return run<CaxpyDotZy>({{&x, &y, &z}, {a}}, live).complex(0);
+}
+
+DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Field& v,
+                                  const Live& live) {
+  const Sums sums = run<BicgstabUpdate>({{&x, &y, &z, &w, &v}, {a, b}}, live);
+  return {sums.complex(0), sums.real(2)};
+}
+
+NormsAndValue triple_cg_reduction(const Field& x, const Field& y, const Field& z, const Live& live) {
+  const Sums sums = run<TripleCgReduction>({{&x, &y, &z}}, live);
+  return {sums.real(0), sums.real(1), sums.real(2)};
+}
+
+} // namespace quiver::blas

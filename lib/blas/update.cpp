@@ -1,0 +1,182 @@
+// The kernels of blas.hpp that return nothing.
+#include "blas/blas.hpp"
+
+#include "blas/element_kernel.hpp"
+#include "runtime/context.hpp"
+
+namespace quiver::blas {
+namespace {
+
+// Between two formats, the more precise field is the `precise` operand, whichever way the copy goes.
+template <Operand precise> struct ScaledCopy {
+  static constexpr Usage usage{"scaled_copy", X, Y, precise, 0};
+  static QUIVER_INLINE void apply(auto& e) { e.y = e.a.re * e.x; }
+};
+
+struct Ax {
+  static constexpr Usage usage{"ax", X, X, 0, 1};
+  static QUIVER_INLINE void apply(auto& e) { e.x = e.a.re * e.x; }
+};
+
+struct Axpbyz {
+  static constexpr Usage usage{"axpbyz", X | Y, Z, Y | Z, 3};
+  static QUIVER_INLINE void apply(auto& e) { e.z = mad(e.a.re, e.x, e.b.re * e.y); }
+};
+
+struct Axpbypczw {
+  static constexpr Usage usage{"axpbypczw", X | Y | Z, W, Z | W, 5};
+  static QUIVER_INLINE void apply(auto& e) { e.w = mad(e.a.re, e.x, mad(e.b.re, e.y, e.c.re * e.z)); }
+};
+
+struct Caxpy {
+  static constexpr Usage usage{"caxpy", X | Y, Y, Y, 4};
+  static QUIVER_INLINE void apply(auto& e) { e.y = mad(e.a, e.x, e.y); }
+};
+
+struct Caxpby {
+  static constexpr Usage usage{"caxpby", X | Y, Y, Y, 7};
+  static QUIVER_INLINE void apply(auto& e) { e.y = mad(e.a, e.x, e.b * e.y); }
+};
+
+struct Cxpaypbz {
+  static constexpr Usage usage{"cxpaypbz", X | Y | Z, Z, Z, 8};
+  static QUIVER_INLINE void apply(auto& e) { e.z = mad(e.b, e.z, mad(e.a, e.y, e.x)); }
+};
+
+struct AxpyBzpcx {
+  static constexpr Usage usage{"axpy_bzpcx", X | Y | Z, X | Y, Y, 5};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a.re, e.x, e.y);
+    e.x = mad(e.c.re, e.x, e.b.re * e.z);
+  }
+};
+
+struct CaxpbypzYmbw {
+  static constexpr Usage usage{"caxpbypz_ymbw", X | Y | Z | W, Y | Z, Z, 12};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.z = mad(e.a, e.x, mad(e.b, e.y, e.z));
+    e.y = mad(-e.b, e.w, e.y);
+  }
+};
+
+struct CabxpyAx {
+  static constexpr Usage usage{"cabxpy_ax", X | Y, X | Y, Y, 5};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.x = e.a.re * e.x;
+    e.y = mad(e.b, e.x, e.y);
+  }
+};
+
+struct CaxpyXmaz {
+  static constexpr Usage usage{"caxpy_xmaz", X | Y | Z, X | Y, Y, 8};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a, e.x, e.y);
+    e.x = mad(-e.a, e.z, e.x);
+  }
+
+  // From the four sums of dot_and_norms. Without them the coefficient is the caller's.
+  static QUIVER_INLINE Complex<double> first_coefficient(Complex<double> given, const double* step, int row) {
+    if (step == nullptr) return given;
+    const double* sum = step + 4 * row;
+    return (sum[2] > 0 ? given.re / sum[2] : 0) * Complex<double>{sum[0], sum[1]};
+  }
+};
+
+struct TripleCgUpdate {
+  static constexpr Usage usage{"triple_cg_update", X | Y | Z | W, Y | Z | W, Y, 6};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a.re, e.w, e.y);
+    e.z = mad(-e.a.re, e.x, e.z);
+    e.w = mad(e.b.re, e.w, e.z);
+  }
+};
+
+struct CaxpyBxpz {
+  static constexpr Usage usage{"caxpy_bxpz", X | Y | Z, Y | Z, Y, 8};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a, e.x, e.y);
+    e.z = mad(e.b, e.x, e.z);
+  }
+};
+
+struct CaxpyBzpx {
+  static constexpr Usage usage{"caxpy_bzpx", X | Y | Z, X | Y, Y, 8};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.y = mad(e.a, e.x, e.y);
+    e.x = mad(e.b, e.z, e.x);
+  }
+};
+
+} // namespace
+
+void zero(Field& x, const Live& live) {
+  for (const int k : members(live, x.size())) x.context().device.zero(x.data(k), x.vector_bytes());
+}
+
+void copy(Field& y, const Field& x, const Live& live) {
+  if (y.format() != x.format()) return scaled_copy(y, 1, x, live);
+  require_alike(x, y, "copy");
+  for (const int k : members(live, x.size()))
+    if (y.data(k) != x.data(k)) x.context().device.copy(y.data(k), x.data(k), x.vector_bytes());
+}
+
+void scaled_copy(Field& y, Reals a, const Field& x, const Live& live) {
+  if (y.format() >= x.format())
+    run<ScaledCopy<Y>>({{&x, &y}, {a}}, live);
+  else
+    run<ScaledCopy<X>>({{&x, &y}, {a}}, live);
+}
+
+void ax(Field& x, Reals a, const Live& live) { run<Ax>({{&x}, {a}}, live); }
+
+void axpbyz(Field& z, Reals a, const Field& x, Reals b, const Field& y, const Live& live) {
+  run<Axpbyz>({{&x, &y, &z}, {a, b}}, live);
+}
+
+void axpbypczw(Field& w, Reals a, const Field& x, Reals b, const Field& y, Reals c, const Field& z, const Live& live) {
+  run<Axpbypczw>({{&x, &y, &z, &w}, {a, b, c}}, live);
+}
+
+void caxpy(Field& y, Coefs a, const Field& x, const Live& live) { run<Caxpy>({{&x, &y}, {a}}, live); }
+
+void caxpby(Field& y, Coefs a, const Field& x, Coefs b, const Live& live) { run<Caxpby>({{&x, &y}, {a, b}}, live); }
+
+void cxpaypbz(Field& z, const Field& x, Coefs a, const Field& y, Coefs b, const Live& live) {
+  run<Cxpaypbz>({{&x, &y, &z}, {a, b}}, live);
+}
+
+void axpy_bzpcx(Field& y, Field& x, Reals a, Reals b, const Field& z, Reals c, const Live& live) {
+  run<AxpyBzpcx>({{&x, &y, &z}, {a, b, c}}, live);
+}
+
+void axpy_zpbx(Field& y, Field& x, Reals a, const Field& z, Reals b, const Live& live) {
+  axpy_bzpcx(y, x, a, 1, z, b, live);
+}
+
+void caxpbypz_ymbw(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Live& live) {
+  run<CaxpbypzYmbw>({{&x, &y, &z, &w}, {a, b}}, live);
+}
+
+void cabxpy_ax(Field& y, Field& x, Reals a, Coefs b, const Live& live) { run<CabxpyAx>({{&x, &y}, {a, b}}, live); }
+
+void caxpy_xmaz(Field& y, Field& x, Coefs a, const Field& z, const Live& live) {
+  run<CaxpyXmaz>({{&x, &y, &z}, {a}}, live);
+}
+
+void caxpy_xmaz(Field& y, Field& x, Reals omega, DeviceStep step, const Field& z, const Live& live) {
+  run<CaxpyXmaz>({{&x, &y, &z}, {omega}, step.sums}, live);
+}
+
+void triple_cg_update(Field& y, Field& z, Field& w, Reals a, const Field& x, Reals b, const Live& live) {
+  run<TripleCgUpdate>({{&x, &y, &z, &w}, {a, b}}, live);
+}
+
+void caxpy_bxpz(Field& y, Field& z, Coefs a, const Field& x, Coefs b, const Live& live) {
+  run<CaxpyBxpz>({{&x, &y, &z}, {a, b}}, live);
+}
+
+void caxpy_bzpx(Field& y, Field& x, Coefs a, Coefs b, const Field& z, const Live& live) {
+  run<CaxpyBzpx>({{&x, &y, &z}, {a, b}}, live);
+}
+
+} // namespace quiver::blas
