@@ -1,0 +1,70 @@
+// A discretisation of the Dirac operator: M = A - kappa D, where A acts within a site and D joins the two parities.
+// With p the parity that is kept and q the other,
+//
+//   asymmetric  M_pc = A_p - kappa^2 D_pq A_q^-1 D_qp        source  b_p + kappa D_pq A_q^-1 b_q
+//   symmetric   both of those multiplied by A_p^-1
+//   other half  x_q = A_q^-1 (b_q + kappa D_qp x_p)
+#pragma once
+
+#include "dirac/linear_operator.hpp"
+
+namespace quiver {
+
+struct EvenOdd {
+  Parity parity = Parity::even;
+  bool symmetric = true;
+};
+
+// Every member that takes fields is collective, and works in their format.
+class Action {
+public:
+  virtual ~Action() = default;
+
+  [[nodiscard]] virtual const Lattice& lattice() const = 0;
+  [[nodiscard]] virtual Shape shape(int parities) const = 0;
+  // Then CG runs on M_pc itself.
+  [[nodiscard]] virtual bool reduced_is_hermitian() const { return false; }
+
+  // The hop onto one parity, as dslashQuda defines it for this action.
+  virtual void hop(Field& out, const Field& in, Parity to, Dagger dagger) const = 0;
+  // M, on fields of both parities.
+  virtual Products full(Field& out, const Field& in, const Apply& how) const = 0;
+  // M_pc, on fields of one parity. With how.dagger, its true adjoint.
+  virtual Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
+  // As LinearOperator::apply_normal.
+  virtual Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
+  // The source of the reduced system, from a source on both parities.
+  virtual void reduce_source(Field& reduced, const Field& b, EvenOdd form) const = 0;
+  // Fills the other parity of x.
+  virtual void complete_solution(Field& x, const Field& b, EvenOdd form) const = 0;
+};
+
+// These borrow their action.
+
+class FullOperator final : public LinearOperator {
+public:
+  explicit FullOperator(const Action& action) : action_(action) {}
+  Products apply(Field& out, const Field& in, const Apply& how = {}) const override {
+    return action_.full(out, in, how);
+  }
+
+private:
+  const Action& action_;
+};
+
+class ReducedOperator final : public LinearOperator {
+public:
+  ReducedOperator(const Action& action, EvenOdd form) : action_(action), form_(form) {}
+  Products apply(Field& out, const Field& in, const Apply& how = {}) const override {
+    return action_.reduced(out, in, form_, how);
+  }
+  Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const override {
+    return action_.reduced_normal(out, in, form_, how);
+  }
+
+private:
+  const Action& action_;
+  EvenOdd form_;
+};
+
+} // namespace quiver

@@ -1,0 +1,82 @@
+// What solvers see of a matrix. An operator works in the format of the fields that it is given, so a solver changes
+// precision by changing its fields. Applying one is collective.
+#pragma once
+
+#include "fields/field.hpp"
+
+namespace quiver {
+
+enum class Dagger { no, yes };
+
+constexpr Dagger opposite(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
+
+// How to apply an operator, and which sums to take on the way out. They ride on the last write of `out`.
+struct Apply {
+  Live live = {};
+  Dagger dagger = Dagger::no;
+  bool norm = false;               // |out|^2
+  const Field* dot_with = nullptr; // <dot_with, out>; it has the format of `out`
+
+  [[nodiscard]] bool sums() const { return norm || dot_with != nullptr; }
+};
+
+// Only what was asked for is meaningful.
+struct Products {
+  Scalars norm2;
+  Complexes dot;
+};
+
+class LinearOperator {
+public:
+  virtual ~LinearOperator() = default;
+
+  // out = K in, or its adjoint. The fields have one format and do not overlap.
+  virtual Products apply(Field& out, const Field& in, const Apply& how = {}) const = 0;
+  // out = K^dagger K in, or K K^dagger in with how.dagger. The norm, if asked for, is that of the vector in between:
+  // <in, out>. There is no dot product.
+  virtual Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const;
+  // out = K in for a Hermitian K; returns <in, out>.
+  virtual Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const;
+};
+
+// The wrappers below borrow the operator that they are made from.
+
+// K^dagger
+class Adjoint final : public LinearOperator {
+public:
+  explicit Adjoint(const LinearOperator& k) : k_(k) {}
+  Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
+  Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const override;
+
+private:
+  const LinearOperator& k_;
+};
+
+// K^dagger K, or K K^dagger if the adjoint comes first.
+class Normal final : public LinearOperator {
+public:
+  explicit Normal(const LinearOperator& k, Dagger first = Dagger::no) : k_(k), first_(first) {}
+  Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
+  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+
+private:
+  const LinearOperator& k_;
+  Dagger first_;
+};
+
+// K + shift, with a real shift for each right-hand side.
+class Shifted final : public LinearOperator {
+public:
+  Shifted(const LinearOperator& k, Scalars shift) : k_(k), shift_(std::move(shift)) {}
+  Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
+  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+
+private:
+  const LinearOperator& k_;
+  Scalars shift_;
+};
+
+// The sums that `how` asks for, by a kernel of their own.
+Products products_of(const Field& out, const Apply& how);
+
+} // namespace quiver

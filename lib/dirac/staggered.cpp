@@ -1,0 +1,63 @@
+#include "dirac/staggered.hpp"
+
+#include "core/error.hpp"
+#include "dirac/staggered_hop.hpp"
+
+namespace quiver {
+
+Staggered::Staggered(const Links& links, const StaggeredSettings& settings) : links_(links), settings_(settings) {
+  if (settings.long_links != nullptr)
+    require(settings.long_links->lattice() == links.lattice(),
+            "the long links are for a {} lattice and the fat links for {}",
+            to_string(settings.long_links->lattice().global()), to_string(links.lattice().global()));
+}
+
+void Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const {
+  const bool improved = settings_.long_links != nullptr;
+  const LinkField* fat = improved ? &links_.in(in.format()) : nullptr;
+  const LinkField& compressed = (improved ? *settings_.long_links : links_).in(in.format());
+  require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this staggered operator");
+  require(!improved || fat->recon() == Recon::r18, "fat links have 18 numbers");
+  require(has_phase(compressed.recon()) || compressed.recon() == Recon::r18,
+          "staggered links have 18, 13 or 9 numbers, not {}", reals_in(compressed.recon()));
+  if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
+  start_hop(with_format(in.format(), [&]<class F>(F) { return staggered_stencil<F::value>(fat, compressed); }), out, in,
+            to, epilogue, how);
+}
+
+void Staggered::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
+  start(out, in, to, {}, {.dagger = dagger});
+}
+
+Products Staggered::full(Field& out, const Field& in, const Apply& how) const {
+  return on_both_parities(out, in, how,
+                          [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
+                            start(part, other, to, {.a = -1, .x = &own, .b = 2 * settings_.mass}, on_part);
+                          });
+}
+
+Products Staggered::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  Field between = in.like();
+  start(between, in, opposite(form.parity), {}, {how.live, how.dagger});
+  start(out, between, form.parity, {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass}, how);
+  return hop_products(out, how);
+}
+
+Scalars Staggered::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+}
+
+void Staggered::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
+  const Field own = b.parity(form.parity);
+  start(reduced, b.parity(opposite(form.parity)), form.parity, {.x = &own, .b = 2 * settings_.mass}, {});
+}
+
+void Staggered::complete_solution(Field& x, const Field& b, EvenOdd form) const {
+  require(settings_.mass != 0, "the other parity of a staggered solution divides by the mass, which is 0");
+  const double factor = 0.5 / settings_.mass;
+  const Field source = b.parity(opposite(form.parity));
+  Field other = x.parity(opposite(form.parity));
+  start(other, x.parity(form.parity), opposite(form.parity), {.a = factor, .x = &source, .b = factor}, {});
+}
+
+} // namespace quiver

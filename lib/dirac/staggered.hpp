@@ -1,0 +1,44 @@
+// Staggered, asqtad and HISQ quarks: M = 2m - D, with D as in staggered_hop.hpp and D^dagger = -D.
+//
+//   M_pc = 4m^2 - D_pq D_qp, Hermitian and positive      source  2m b_p + D_pq b_q
+//   other half  x_q = (b_q + D_qp x_p) / 2m
+//
+// There is one even-odd form for each parity.
+#pragma once
+
+#include "dirac/action.hpp"
+#include "dirac/stencil.hpp"
+
+namespace quiver {
+
+struct StaggeredSettings {
+  double mass;
+  const Links* long_links = nullptr; // with a reach of 3
+  Dagger dagger = Dagger::no;        // yes: this is the action whose M is the adjoint, 2m + D
+};
+
+// Borrows the links. With long links the others have 18 numbers; the long links, or plain ones, have 18, 13 or 9.
+class Staggered final : public Action {
+public:
+  Staggered(const Links& links, const StaggeredSettings& settings);
+
+  [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
+  [[nodiscard]] Shape shape(int parities) const override { return Shape::staggered(parities); }
+  [[nodiscard]] bool reduced_is_hermitian() const override { return true; }
+
+  // D
+  void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
+  Products full(Field& out, const Field& in, const Apply& how) const override;
+  Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
+  void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
+
+private:
+  void start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const;
+
+  const Links& links_;
+  StaggeredSettings settings_;
+};
+
+} // namespace quiver

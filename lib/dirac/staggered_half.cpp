@@ -1,0 +1,7 @@
+#include "dirac/staggered_formula.hpp"
+
+namespace quiver {
+
+template Stencil staggered_stencil<Format::i16>(const LinkField*, const LinkField&);
+
+} // namespace quiver

@@ -1,0 +1,256 @@
+#include "dirac/stencil.hpp"
+
+#include "blas/driver.hpp"
+#include "core/error.hpp"
+#include "fields/clover_codec.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+
+#include <fmt/ranges.h>
+
+namespace quiver {
+namespace {
+
+FaceBytes face_bytes(const Stencil& stencil, const Field& in, int count) {
+  const Geometry& g = in.lattice().geometry();
+  FaceBytes bytes{};
+  for (int mu = 0; mu < 4; mu++)
+    if (g.split[mu])
+      bytes[mu] = static_cast<std::size_t>(padded(stencil.depth * g.half_face[mu])) *
+                  cell_bytes(in.format(), stencil.halo_cell) * count;
+  return bytes;
+}
+
+// One hop. As a Tunable it is the whole exchange, and its variants are the transports.
+class Hop final : public Tunable {
+public:
+  Hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how,
+      const Mask& rows)
+      : stencil_(stencil), in_(in), lattice_(in.lattice()), context_(in.context()), args_{} {
+    args_.geometry = lattice_.geometry();
+    args_.parity = to;
+    args_.count = rows.size();
+    args_.depth = stencil.depth;
+    args_.sign = how.dagger == Dagger::no ? 1 : -1;
+    args_.halo_bytes = face_bytes(stencil, in, 1);
+    args_.a = epilogue.a;
+    args_.b = epilogue.b;
+    args_.sums = how.sums();
+    args_.clover_step = epilogue.clover_step;
+    args_.clover = {epilogue.clover};
+    args_.clover_shift = epilogue.clover_shift;
+    gather_fields(out, epilogue, how, rows);
+    describe(epilogue, how);
+    if (how.sums()) {
+      const int width =
+          stencil.kernel(forced() ? HopVersion::general : HopVersion::caching, has_clover(), args_.count).width;
+      sums_ = context_.reducer.target(hop_sums * ((args_.count + width - 1) / width * width));
+    }
+  }
+
+  void run() {
+    if (!lattice_.has_halos()) return compute(Region::all, true);
+    HaloExchange& exchange = lattice_.halo_exchange();
+    if (context_.isolated()) {
+      args_.halo = exchange.zeros(face_bytes(stencil_, in_, args_.count));
+      compute(Region::interior, false);
+      return compute(Region::surface, true);
+    }
+    transports_ = exchange.prepare(face_bytes(stencil_, in_, args_.count));
+    if (const std::optional<Transport> wanted = context_.options.use.halo) {
+      require(std::ranges::count(transports_, *wanted) == 1, "QUIVER_USE asks for halo={}, which is not available: {}",
+              name_of(*wanted),
+              *wanted == Transport::gdr ? "it needs a CUDA-aware MPI and QUDA_ENABLE_GDR=1"
+                                        : "no rank can reach a neighbour's device memory, or QUDA_ENABLE_P2P is 0");
+      transports_ = {*wanted};
+    }
+    if (transports_.size() == 1)
+      launch({});
+    else
+      context_.tuner.run(*this);
+  }
+
+  [[nodiscard]] TuneKey key() const override {
+    std::string aux = aux_ + ",grid=" + to_string(context_.comm.grid()) + rows_key(args_.count);
+    for (const Transport transport : transports_) (aux += ',') += name_of(transport);
+    return lattice_.key(std::string(stencil_.name) + "_exchange", aux);
+  }
+  [[nodiscard]] Work work() const override { return {Activity::dirac, 0, 0}; }
+  [[nodiscard]] SearchSpace space() const override {
+    return {.range = {},
+            .variants = static_cast<int>(transports_.size()),
+            .has_shape = false,
+            .collective = true,
+            .preferred = {}};
+  }
+  [[nodiscard]] int resident_blocks(const LaunchParam& /*param*/) const override { return 1; }
+  [[nodiscard]] std::vector<std::span<std::byte>> overwritten() const override { return overwritten_; }
+
+  void launch(const LaunchParam& param) override {
+    HaloExchange& exchange = lattice_.halo_exchange();
+    pack(exchange.begin(face_bytes(stencil_, in_, args_.count), transports_.at(param.variant)));
+    exchange.send();
+    compute(Region::interior, false);
+    args_.halo = exchange.receive();
+    compute(Region::surface, true);
+  }
+
+private:
+  [[nodiscard]] bool forced() const { return context_.options.use.forces_reads(); }
+  [[nodiscard]] bool has_clover() const { return args_.clover.data != nullptr; }
+
+  // A field that the hop also writes, or that has no texture, is read directly.
+  void gather_fields(Field& out, const Epilogue& epilogue, const Apply& how, const Mask& rows) {
+    const Use& use = context_.options.use;
+    ReadPaths& paths = args_.paths;
+    paths = {use.spinor.value_or(paths.spinor), use.x.value_or(paths.x), use.links.value_or(paths.links)};
+    const auto settle = [](ReadPath& path, const Source& source) {
+      if (path == ReadPath::texture && source.texture == 0) path = ReadPath::direct;
+    };
+    std::vector<Source> inputs;
+    std::vector<HopOutput> outputs;
+    for (const int k : rows) {
+      require(out.data(k) != in_.data(k), "a hop cannot write the field that it reads");
+      settle(paths.spinor, inputs.emplace_back(in_.source(k, paths.spinor == ReadPath::texture)));
+      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr});
+      if (epilogue.second != nullptr) output.second = epilogue.second->data(k);
+      if (how.dot_with != nullptr) output.dot_with = how.dot_with->data(k);
+      if (epilogue.x == nullptr) continue;
+      output.x = epilogue.x->source(k, paths.x == ReadPath::texture);
+      settle(paths.x, output.x);
+      if (output.x.data != output.out) continue;
+      paths.x = ReadPath::direct;
+      overwritten_.push_back(out.bytes(k));
+    }
+    for (int i = 0; i < 2; i++) {
+      if (stencil_.links[i] == nullptr) continue;
+      args_.links[i] = stencil_.links[i]->view(paths.links == ReadPath::texture);
+      settle(paths.links, args_.links[i].part[0][0]);
+    }
+    long_tables_ = {args_.in.fill(context_.device, inputs), args_.outputs.fill(context_.device, outputs)};
+  }
+
+  void describe(const Epilogue& epilogue, const Apply& how) {
+    constexpr int clover_flops = 504;
+    const Format format = in_.format();
+    const int reals = 2 * in_.shape().cell;
+    const int extra_fields =
+        int{epilogue.x != nullptr} + int{epilogue.second != nullptr} + int{how.dot_with != nullptr};
+    const int clovers = int{epilogue.clover_step != CloverStep::none} + int{epilogue.second != nullptr};
+    site_work_ = {Activity::dirac,
+                  static_cast<double>(
+                      stencil_.flops + clovers * clover_flops +
+                      2 * reals * (int{epilogue.x != nullptr} + int{how.norm} + 2 * int{how.dot_with != nullptr})),
+                  static_cast<double>((stencil_.spinor_reads + 1 + extra_fields) * cell_bytes(format, reals / 2) +
+                                      (has_clover() ? clover_bytes(format) : 0))};
+    aux_ = name_of(format);
+    for (const LinkField* links : stencil_.links) {
+      aux_ += links != nullptr ? ",recon=" + std::to_string(reals_in(links->recon())) : "";
+      site_work_.bytes += links != nullptr ? 8 * reals_in(links->recon()) * bytes_per_real(format) : 0;
+    }
+    aux_ += fmt::format(",fields={},clover={}{}", extra_fields, clovers, how.sums() ? ",sums" : "");
+    if (lattice_.has_halos()) aux_ += fmt::format(",split={:d}", fmt::join(args_.geometry.split, ""));
+    if (forced())
+      aux_ +=
+          fmt::format(",use={}/{}/{}", name_of(args_.paths.spinor), name_of(args_.paths.x), name_of(args_.paths.links));
+  }
+
+  void pack(const FacePointers& places) {
+    const PackArgs args{args_.geometry, lattice_.faces(opposite(args_.parity), stencil_.depth),
+                        args_.sign,     args_.in,
+                        places,         args_.halo_bytes};
+    const double bytes = static_cast<double>(args.faces.start[8]) * args_.count *
+                         (cell_bytes(in_.format(), in_.shape().cell) + cell_bytes(in_.format(), stencil_.halo_cell));
+    quiver::launch(context_,
+                   {.key = lattice_.key(std::string(stencil_.name) + "_pack",
+                                        fmt::format("{},split={:d}{}", name_of(in_.format()),
+                                                    fmt::join(args_.geometry.split, ""), rows_key(args_.count))),
+                    .range = {args.faces.start[8], args_.count},
+                    .work = {Activity::communication, 0, bytes}},
+                   stencil_.pack, args);
+  }
+
+  void compute(Region region, bool finishes_sums) {
+    std::vector<HopVersion> versions{HopVersion::streaming, HopVersion::caching};
+    if (args_.count > 1) std::swap(versions[0], versions[1]);
+    if (region == Region::surface) versions = {HopVersion::halos};
+    if (forced()) versions = {HopVersion::general};
+    std::vector<Kernel<HopArgs>> kernels;
+    int width = 1;
+    for (const HopVersion version : versions) {
+      const HopKernel compiled = stencil_.kernel(version, has_clover(), args_.count);
+      if (kernels.empty() || kernels.back().entry != compiled.kernel.entry) kernels.push_back(compiled.kernel);
+      width = compiled.width;
+    }
+    const auto sites = [&](int order) { return lattice_.sites(args_.parity, region, stencil_.depth, order); };
+    const int items = sites(0).count;
+    const int rows = (args_.count + width - 1) / width;
+    const double share = static_cast<double>(items) * args_.count;
+    const char* suffix = region == Region::all ? "" : region == Region::interior ? "_interior" : "_surface";
+    sums_.finish = finishes_sums;
+    quiver::launch(
+        context_,
+        {.key = lattice_.key(std::string(stencil_.name) + suffix, aux_ + rows_key(rows) + (width > 1 ? ",wide" : "")),
+         .range = {items, rows},
+         .work = {Activity::dirac, site_work_.flops * share, site_work_.bytes * share},
+         .overwritten = overwritten_,
+         .rows_share_data = true,
+         .sums = sums_,
+         .orders = region == Region::surface ? 1 : lattice_.orders(),
+         .set_order = [&](int order) { args_.sites = sites(order).sites; }},
+        kernels, args_);
+  }
+
+  const Stencil& stencil_;
+  const Field& in_;
+  const Lattice& lattice_;
+  Context& context_;
+  HopArgs args_;
+  std::array<Buffer, 2> long_tables_;
+  std::vector<std::span<std::byte>> overwritten_;
+  std::vector<Transport> transports_;
+  SumTarget sums_;
+  std::string aux_;
+  Work site_work_;
+};
+
+} // namespace
+
+void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+               const Apply& how) {
+  require(in.shape().slices() == 1, "a hop takes fields of one parity");
+  for (const Field* field : std::array<const Field*, 4>{&out, epilogue.x, epilogue.second, how.dot_with}) {
+    if (field == nullptr) continue;
+    blas::require_alike(in, *field, stencil.name);
+    require(field->format() == in.format(), "{}: fields in {} and in {} precision", stencil.name, name_of(in.format()),
+            name_of(field->format()));
+  }
+  if (const Mask rows = members(how.live, in.size())) Hop(stencil, out, in, to, epilogue, how, rows).run();
+}
+
+Products hop_products(const Field& out, const Apply& how) {
+  if (!how.sums()) return {};
+  const Mask rows = members(how.live, out.size());
+  const blas::Sums sums(rows ? out.context().reducer.collect(hop_sums * rows.size()) : std::vector<double>{}, rows,
+                        out.size());
+  return {sums.real(0), sums.complex(1)};
+}
+
+Products
+on_both_parities(Field& out, const Field& in, const Apply& how,
+                 const std::function<void(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto) {
+  Products total{0, 0};
+  for (const Parity parity : {Parity::even, Parity::odd}) {
+    Field part = out.parity(parity);
+    const std::optional<Field> other =
+        how.dot_with != nullptr ? std::optional(how.dot_with->parity(parity)) : std::nullopt;
+    const Apply on_part{how.live, how.dagger, how.norm, other ? &*other : nullptr};
+    hop_onto(part, in.parity(opposite(parity)), in.parity(parity), parity, on_part);
+    if (!how.sums()) continue;
+    const Products sums = hop_products(part, on_part);
+    total = {total.norm2 + sums.norm2, total.dot + sums.dot};
+  }
+  return total;
+}
+
+} // namespace quiver

@@ -1,0 +1,51 @@
+// The stencil driver. It runs any action's hop on a batch, with its epilogue, and exchanges the halos while the
+// interior is computed. An action supplies a site formula (stencil_kernel.hpp) and has no communication code.
+#pragma once
+
+#include "dirac/linear_operator.hpp"
+#include "dirac/stencil_args.hpp"
+
+#include <functional>
+
+namespace quiver {
+
+struct HopKernel {
+  Kernel<HopArgs> kernel;
+  int width; // right-hand sides in a thread
+};
+
+// An action's hop D in one format.
+struct Stencil {
+  const char* name;
+  int depth;                             // of the longest leg
+  int halo_cell;                         // complex numbers that a neighbour needs of a site
+  std::array<const LinkField*, 2> links; // either may be null
+  std::function<HopKernel(HopVersion, bool clover, int count)> kernel;
+  Kernel<PackArgs> pack;
+  int flops;        // for each site
+  int spinor_reads; // nominal, for each site, without any reuse
+};
+
+// What happens to D in before it is written; see CloverStep.
+struct Epilogue {
+  double a = 1;
+  const Field* x = nullptr; // may be the output itself
+  double b = 1;
+  CloverStep clover_step = CloverStep::none;
+  const std::byte* clover = nullptr; // of the output's parity and format
+  double clover_shift = 0;           // added to its diagonal
+  Field* second = nullptr;           // receives C out
+};
+
+// Queues the hop. Collective, unless the context is isolated.
+void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+               const Apply& how);
+// The sums that the last hop with how.sums() took. Hops without sums may have been queued since.
+Products hop_products(const Field& out, const Apply& how);
+
+// Applies one hop for each parity, made by hop_onto(out, in, own parity of in, parity, how), and adds up their sums.
+Products
+on_both_parities(Field& out, const Field& in, const Apply& how,
+                 const std::function<void(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto);
+
+} // namespace quiver

@@ -1,0 +1,72 @@
+// What the stencil driver and its kernels share.
+#pragma once
+
+#include "fields/halo.hpp"
+#include "fields/link_field.hpp"
+#include "runtime/table.hpp"
+#include "targets/kernel.hpp"
+
+namespace quiver {
+
+// With C the matrix that the epilogue is given:
+enum class CloverStep {
+  none,   // out = a D in + b x
+  on_hop, // out = a C D in + b x
+  on_x,   // out = a D in + b C x
+};
+
+// The clover term is read in the same way as the links.
+struct ReadPaths {
+  ReadPath spinor = ReadPath::readonly;
+  ReadPath x = ReadPath::direct;
+  ReadPath links = ReadPath::stream;
+};
+
+// The compiled versions of a hop. All give the same bits.
+enum class HopVersion {
+  streaming, // ReadPaths{}: for links that are read once
+  caching,   // the links take the read-only path too: for batches, and lattices that fit in cache
+  halos,     // as `caching`, for sites with neighbours on other ranks
+  general,   // halos, any epilogue, and read paths that are data
+};
+
+struct HopOutput {
+  std::byte* out;
+  std::byte* second; // C out, if not null
+  Source x;          // may be null
+  const std::byte* dot_with;
+};
+
+inline constexpr int hop_sums = 3; // |out|^2 and <dot_with, out>
+
+struct HopArgs {
+  Geometry geometry;
+  Parity parity; // of the output
+  const int* sites;
+  int count; // right-hand sides
+  int depth;
+  int sign; // -1 for the adjoint
+  ReadPaths paths;
+  Table<Source, 12> in;
+  FacePointers halo;
+  FaceBytes halo_bytes; // for each right-hand side
+  LinkView links[2];    // the second is for an action's long links
+
+  Table<HopOutput, 12> outputs;
+  double a, b;
+  bool sums;
+  CloverStep clover_step;
+  Source clover;
+  double clover_shift;
+};
+
+struct PackArgs {
+  Geometry geometry;
+  FaceList faces;
+  int sign;
+  Table<Source, 12> in;
+  FacePointers halo;
+  FaceBytes halo_bytes;
+};
+
+} // namespace quiver

@@ -1,0 +1,160 @@
+// The kernels of the stencil driver. An action's site formula is a type with
+//
+//   format, cell, halo_cell, width     constants: see Stencil and HopKernel
+//   shared(in, site, leg, sign, path)  what a site reached along `leg` contributes, as halo_cell numbers and a factor
+//   add_hops(sum, neighbours)          adds D in to sum[0] ... sum[width - 1]
+#pragma once
+
+#include "dirac/stencil.hpp"
+#include "fields/clover_codec.hpp"
+#include "target/compile.hpp"
+
+namespace quiver {
+
+// A site's view of its neighbours and links, wherever they are.
+template <class Formula, HopVersion version> class Neighbours {
+public:
+  using T = Real<Formula::format>;
+  static constexpr bool has_halos = version == HopVersion::halos || version == HopVersion::general;
+
+  // The far end of a leg.
+  struct End {
+    Leg leg;
+    bool remote;
+    int index; // in the field, or in the halo
+  };
+
+  QUIVER_INLINE Neighbours(const HopArgs& args, const Site& site, int first) : args_(args), site_(site), first_(first) {
+    QUIVER_UNROLL
+    for (int k = 0; k < Formula::width; k++) in_[k] = args.in[source_number(k)];
+  }
+
+  static QUIVER_INLINE ReadPaths paths(const HopArgs& args) {
+    if constexpr (version == HopVersion::general) return args.paths;
+    return {.links = version == HopVersion::streaming ? ReadPath::stream : ReadPath::readonly};
+  }
+
+  [[nodiscard]] QUIVER_INLINE int sign() const { return args_.sign; }
+  [[nodiscard]] QUIVER_INLINE int depth() const { return args_.depth; }
+
+  [[nodiscard]] QUIVER_INLINE End end(Leg leg, int distance) const {
+    const Geometry& g = args_.geometry;
+    if (has_halos && g.leaves(site_, leg, distance))
+      return {leg, true, g.halo_index(site_, leg, distance, args_.depth)};
+    return {leg, false, g.neighbour(site_, leg, distance)};
+  }
+
+  // The link along the leg, from one of the stencil's two sets, whose legs all have this length.
+  template <Recon recon>
+  [[nodiscard]] QUIVER_INLINE Scaled<T, ColourMatrix<T>> link(int set, const End& far, int distance) const {
+    const Geometry& g = args_.geometry;
+    const int index =
+        far.remote ? padded(g.half_volume) + far.index - (args_.depth - distance) * g.half_face[far.leg.mu] : far.index;
+    const auto u = args_.links[set].template read<Formula::format, recon>(g, site_, args_.parity, far.leg, index,
+                                                                          paths(args_).links);
+    return {far.leg.dir > 0 ? u.value : dagger(u.value), u.factor};
+  }
+
+  // What Formula::shared gives at the far end, for the thread's right-hand side k.
+  [[nodiscard]] QUIVER_INLINE Scaled<T, Vector<T, Formula::halo_cell>> spinor(const End& far, int k = 0) const {
+    if (!far.remote) return Formula::shared(in_[k], far.index, far.leg, args_.sign, paths(args_).spinor);
+    const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
+    return Cell<Formula::format, Formula::halo_cell>::read_scaled(halo, far.index, ReadPath::direct);
+  }
+
+private:
+  // A ragged last thread repeats the last right-hand side.
+  [[nodiscard]] QUIVER_INLINE int source_number(int k) const {
+    return k == 0 || first_ + k < args_.count ? first_ + k : args_.count - 1;
+  }
+
+  const HopArgs& args_;
+  Site site_;
+  int first_;
+  Source in_[Formula::width];
+};
+
+template <class Formula, HopVersion version, bool with_clover> struct HopKernelOf {
+  using Args = HopArgs;
+  using T = Real<Formula::format>;
+  using Value = Vector<T, Formula::cell>;
+  using Storage = Cell<Formula::format, Formula::cell>;
+  static constexpr int sums = hop_sums * Formula::width;
+
+  static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
+    const int site = args.sites != nullptr ? args.sites[item] : item;
+    const int first = row * Formula::width;
+    Value hop[Formula::width] = {};
+    Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    QUIVER_UNROLL
+    for (int k = 0; k < Formula::width; k++)
+      if (k == 0 || first + k < args.count) finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site);
+  }
+
+  static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
+    const ReadPath path = Neighbours<Formula, version>::paths(args).links;
+    if constexpr (with_clover)
+      return CloverCodec<Formula::format>::apply(args.clover, site,
+                                                 path == ReadPath::stream ? path : ReadPath::readonly, v,
+                                                 static_cast<T>(args.clover_shift));
+    else
+      return v;
+  }
+
+  static QUIVER_INLINE void finish(double* sum, Value v, const Args& args, const HopOutput& output, int site) {
+    const auto read_x = [&] { return Storage::read(output.x, site, Neighbours<Formula, version>::paths(args).x); };
+    const auto a = static_cast<T>(args.a);
+    const auto b = static_cast<T>(args.b);
+    if (with_clover && args.clover_step == CloverStep::on_x) {
+      v = mad(b, times_clover(read_x(), args, site), a * v);
+    } else {
+      if (with_clover && args.clover_step == CloverStep::on_hop) v = times_clover(v, args, site);
+      v = a * v;
+      if (output.x.data != nullptr) v = mad(b, read_x(), v);
+    }
+    Storage::write(output.out, site, v);
+    if (args.sums) {
+      add_norm2(sum[0], v);
+      if (output.dot_with != nullptr)
+        add_dot(sum[1], sum[2], Storage::read({output.dot_with}, site, ReadPath::direct), v);
+    }
+    if (with_clover && output.second != nullptr) Storage::write(output.second, site, times_clover(v, args, site));
+  }
+};
+
+template <class Formula> struct PackKernelOf {
+  using Args = PackArgs;
+
+  static QUIVER_INLINE void run(const Args& args, int item, int row) {
+    const int site = args.faces.sites[item];
+    if (site < 0) return;
+    QUIVER_UNROLL
+    for (int part = 0; part < 8; part++) {
+      if (item < args.faces.start[part] || item >= args.faces.start[part + 1]) continue;
+      // The neighbour on that side reaches this site by the opposite leg.
+      const auto shared =
+          Formula::shared(args.in[row], site, Leg{part / 2, part % 2 == 0 ? 1 : -1}, args.sign, ReadPath::readonly);
+      Cell<Formula::format, Formula::halo_cell>::write(args.halo[part] + row * args.halo_bytes[part / 2],
+                                                       item - args.faces.start[part], shared.factor * shared.value);
+    }
+  }
+};
+
+// Any version but the general one.
+template <class Formula, bool clover> HopKernel compile_tuned_hop(HopVersion version) {
+  // Several right-hand sides in a thread mean a batch, whose links are worth caching.
+  constexpr HopVersion streaming = Formula::width > 1 ? HopVersion::caching : HopVersion::streaming;
+  return with_constant<HopVersion::halos, streaming, HopVersion::caching>(version, []<class V>(V) {
+    return HopKernel{compile<HopKernelOf<Formula, V::value, clover>>(), Formula::width};
+  });
+}
+
+// A target with one way to read memory needs only the general version.
+template <class Formula, bool has_clover> HopKernel compile_hop(HopVersion version, bool clover) {
+  if constexpr (has_read_paths)
+    if (version != HopVersion::general)
+      return clover ? compile_tuned_hop<Formula, has_clover>(version) : compile_tuned_hop<Formula, false>(version);
+  return {compile<HopKernelOf<Formula, HopVersion::general, has_clover>>(), Formula::width};
+}
+
+} // namespace quiver

@@ -1,0 +1,117 @@
+#include "dirac/wilson.hpp"
+
+#include "blas/blas.hpp"
+#include "blas/driver.hpp"
+#include "core/error.hpp"
+#include "dirac/wilson_hop.hpp"
+#include "fields/clover_codec.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+
+namespace quiver {
+
+Wilson::Wilson(const Links& links, const WilsonSettings& settings) : links_(links), settings_(settings) {
+  if (settings.clover != nullptr)
+    require(settings.clover->lattice() == links.lattice(),
+            "the clover term is for a {} lattice and the links for {}; load the clover term again",
+            to_string(settings.clover->lattice().global()), to_string(links.lattice().global()));
+}
+
+// A step on the hop, and a second output, use the inverse; a step on x uses the term.
+void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+  const LinkField& links = links_.in(in.format());
+  require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Wilson operator");
+  require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
+  if (settings_.clover == nullptr) epilogue.clover_step = CloverStep::none;
+  if (epilogue.clover_step != CloverStep::none || epilogue.second != nullptr) {
+    const bool term = epilogue.clover_step == CloverStep::on_x;
+    epilogue.clover = settings_.clover->data(term ? CloverPart::term : CloverPart::inverse, in.format(), to);
+    epilogue.clover_shift = term ? settings_.clover_shift : 0;
+  }
+  if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
+  start_hop(with_format(in.format(), [&]<class F>(F) { return wilson_stencil<F::value>(links); }), out, in, to,
+            epilogue, how);
+}
+
+void Wilson::apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live) const {
+  if (settings_.clover == nullptr) return blas::copy(out, in, live);
+  blas::require_alike(out, in, "clover term");
+  require(in.shape() == shape(1) && in.lattice() == lattice() && out.format() == in.format(),
+          "the clover term takes two fields of one parity and one format");
+  const Format format = in.format();
+  const Mask rows = members(live, in.size());
+  const double sites = static_cast<double>(lattice().half_volume()) * rows.size();
+  Launch what{.key = lattice().key("clover", name_of(format) + rows_key(rows.size())),
+              .range = {lattice().half_volume(), rows.size()},
+              .work = {Activity::dirac, 504 * sites, (clover_bytes(format) + 2 * cell_bytes(format, 12)) * sites},
+              .rows_share_data = true};
+  std::vector<std::pair<std::byte*, const std::byte*>> table;
+  for (const int k : rows) {
+    table.emplace_back(out.data(k), in.data(k));
+    if (out.data(k) == in.data(k)) what.overwritten.push_back(out.bytes(k));
+  }
+  CloverArgs args{
+      {settings_.clover->data(part, format, parity)}, part == CloverPart::term ? settings_.clover_shift : 0, {}};
+  const Buffer long_table = args.rows.fill(in.context().device, table);
+  launch(in.context(), what, with_format(format, []<class F>(F) { return clover_kernel<F::value>(); }), args);
+}
+
+void Wilson::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
+  start(out, in, to, {.clover_step = CloverStep::on_hop}, {.dagger = dagger});
+}
+
+Products Wilson::full(Field& out, const Field& in, const Apply& how) const {
+  return on_both_parities(
+      out, in, how, [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
+        start(part, other, to, {.a = -settings_.kappa, .x = &own, .clover_step = CloverStep::on_x}, on_part);
+      });
+}
+
+// The adjoint of the symmetric form has A^-1 on the right. A caller that has A^-1 in already, or wants A^-1 out for
+// the next application, saves a pass over the clover field.
+void Wilson::start_reduced(Field& out, const Field& in, EvenOdd form, const Apply& how, const Field* inverse_of_in,
+                           Field* inverse_of_out) const {
+  const bool on_the_right = form.symmetric && how.dagger == Dagger::yes && settings_.clover != nullptr;
+  if (on_the_right && inverse_of_in == nullptr) {
+    apply_site_term(out, in, CloverPart::inverse, form.parity, how.live);
+    inverse_of_in = &out;
+  }
+  Field between = in.like();
+  start(between, on_the_right ? *inverse_of_in : in, opposite(form.parity), {.clover_step = CloverStep::on_hop},
+        {how.live, how.dagger});
+  const CloverStep step = on_the_right ? CloverStep::none : form.symmetric ? CloverStep::on_hop : CloverStep::on_x;
+  start(out, between, form.parity,
+        {.a = -settings_.kappa * settings_.kappa, .x = &in, .clover_step = step, .second = inverse_of_out}, how);
+}
+
+Products Wilson::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  start_reduced(out, in, form, how, nullptr, nullptr);
+  return hop_products(out, how);
+}
+
+Scalars Wilson::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  const Apply first{how.live, how.dagger, how.norm};
+  Field* handed_on = form.symmetric && how.dagger == Dagger::no && settings_.clover != nullptr ? &out : nullptr;
+  Field between = in.like();
+  start_reduced(between, in, form, first, nullptr, handed_on);
+  start_reduced(out, between, form, {how.live, opposite(how.dagger)}, handed_on, nullptr);
+  return hop_products(between, first).norm2;
+}
+
+void Wilson::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
+  const Field own = b.parity(form.parity);
+  Field other = reduced.like();
+  apply_site_term(other, b.parity(opposite(form.parity)), CloverPart::inverse, opposite(form.parity));
+  start(reduced, other, form.parity, {.a = settings_.kappa, .x = &own}, {});
+  if (form.symmetric) apply_site_term(reduced, reduced, CloverPart::inverse, form.parity);
+}
+
+void Wilson::complete_solution(Field& x, const Field& b, EvenOdd form) const {
+  const Parity q = opposite(form.parity);
+  const Field source = b.parity(q);
+  Field other = x.parity(q);
+  start(other, x.parity(form.parity), q, {.a = settings_.kappa, .x = &source}, {});
+  apply_site_term(other, other, CloverPart::inverse, q);
+}
+
+} // namespace quiver

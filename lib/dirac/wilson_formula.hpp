@@ -1,0 +1,67 @@
+// The definitions behind wilson_hop.hpp.
+#pragma once
+
+#include "dirac/stencil_kernel.hpp"
+#include "dirac/wilson_hop.hpp"
+
+namespace quiver {
+
+template <Format storage> struct WilsonProjection {
+  using T = Real<storage>;
+  static constexpr Format format = storage;
+  static constexpr int cell = 12;
+  static constexpr int halo_cell = 6;
+  static constexpr int width = 1;
+
+  static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, ReadPath path) {
+    if (leg.mu == 3) return Cell<format, cell>::read_half(in, site, path, leg.dir * sign > 0);
+    const auto psi = Cell<format, cell>::read_scaled(in, site, path);
+    return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<T>(sign)), psi.factor};
+  }
+};
+
+template <Format format, Recon recon> struct WilsonFormula : WilsonProjection<format> {
+  using T = Real<format>;
+
+  static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[1], const auto& at) {
+    QUIVER_UNROLL
+    for (int n = 0; n < 8; n++) {
+      const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
+      const auto far = at.end(leg, 1);
+      const auto u = at.template link<recon>(0, far, 1);
+      const auto h = at.spinor(far);
+      add_expanded(sum[0], u.factor * h.factor, u.value * h.value, leg.mu, leg.dir * static_cast<T>(at.sign()));
+    }
+  }
+};
+
+template <Format format> struct CloverKernel {
+  using Args = CloverArgs;
+
+  static QUIVER_INLINE void run(const Args& args, int site, int row) {
+    const auto [out, in] = args.rows[row];
+    const auto psi = Cell<format, 12>::read({in}, site, ReadPath::direct);
+    Cell<format, 12>::write(
+        out, site,
+        CloverCodec<format>::apply(args.clover, site, ReadPath::readonly, psi, static_cast<Real<format>>(args.shift)));
+  }
+};
+
+template <Format format> Stencil wilson_stencil(const LinkField& links) {
+  const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int /*count*/) {
+    return with_constant<Recon::r8, Recon::r12, Recon::r18>(
+        recon, [&]<class R>(R) { return compile_hop<WilsonFormula<format, R::value>, true>(version, clover); });
+  };
+  return {.name = "wilson_hop",
+          .depth = 1,
+          .halo_cell = 6,
+          .links = {&links, nullptr},
+          .kernel = kernel,
+          .pack = compile<PackKernelOf<WilsonProjection<format>>>(),
+          .flops = 1320,
+          .spinor_reads = 7};
+}
+
+template <Format format> Kernel<CloverArgs> clover_kernel() { return compile<CloverKernel<format>>(); }
+
+} // namespace quiver
