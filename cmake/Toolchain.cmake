@@ -19,6 +19,8 @@ if(QUDA_TARGET_TYPE STREQUAL "CUDA")
   include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
   enable_language(CUDA)
   set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA_EXTENSIONS OFF)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake knows this itself only from 3.25.2 on
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-Xfatbin=-compress-all>")
 elseif(NOT QUDA_TARGET_TYPE STREQUAL "HOST")
   message(FATAL_ERROR "QUDA_TARGET_TYPE is '${QUDA_TARGET_TYPE}'; choose CUDA or HOST")

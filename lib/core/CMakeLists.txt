@@ -1,4 +1,4 @@
-quiver_layer(core SOURCES geometry.cpp log.cpp options.cpp)
+quiver_layer(core SOURCES error.cpp geometry.cpp log.cpp options.cpp)
 string(TOLOWER ${QUDA_TARGET_TYPE} target)
 # "target/..." names a header of the chosen target.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/internal)

@@ -1,5 +1,5 @@
 // Errors are exceptions, thrown before anything changes. A message says what was asked, what is wrong, with values,
-// and what would work. Kernel sources do not include this file: fmt stays out of nvcc.
+// and what would work.
 #pragma once
 
 #include <fmt/format.h>
@@ -19,8 +19,11 @@ public:
   using Error::Error;
 };
 
+// Out of line, since instantiating the formatter costs seconds in every file that does it.
+[[noreturn]] void throw_error(fmt::string_view message, fmt::format_args args);
+
 template <class... Args> [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
-  throw Error(fmt::format(message, std::forward<Args>(args)...));
+  throw_error(message, fmt::make_format_args(args...));
 }
 
 template <class... Args> void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {

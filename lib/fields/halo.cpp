@@ -107,6 +107,7 @@ void HaloExchange::send() {
     if (how == Transport::staging)
       device.copy(host_outbox_.data() + offset(part, false), face, bytes_[n.leg.mu], Stream::halo);
     device.record(left_[part], Stream::halo);
+    bytes_sent_ += static_cast<double>(bytes_[n.leg.mu]);
   }
 }
 

@@ -46,6 +46,8 @@ public:
   // Halos of zeros, for a rank that works alone. Not collective.
   FacePointers zeros(const FaceBytes& bytes);
 
+  // By this rank, so far.
+  [[nodiscard]] double bytes_sent() const { return bytes_sent_; }
   // Times the next hop, up to the call of timeline().
   void time_next() { timed_ = true; }
   HaloTimeline timeline();
@@ -73,6 +75,7 @@ private:
   Transport transport_ = Transport::staging;
   Event packed_, arrived_, started_, interior_done_;
   std::array<Event, 8> left_;
+  double bytes_sent_ = 0;
   bool timed_ = false;
 };
 

@@ -33,6 +33,7 @@ SumTarget Reducer::target(int values, For reader) {
     device.zero(ticket_.data(), ticket_.size());
     device.synchronize();
   }
+  expected_ = values;
   const unsigned replicas = std::clamp(fewest_slots / std::max(values, 1), 1, most_replicas);
   return {.limbs = limbs_.as<std::int64_t>(),
           .replicas = static_cast<int>(std::bit_floor(replicas)),
@@ -49,8 +50,9 @@ void Reducer::expect(const SumTarget& target) {
 
 std::vector<double> Reducer::collect(int values) {
   constexpr int looks_between_queries = 1 << 16;
-  std::vector<double> sums(values);
-  for (int v = 0; v < values; v++) {
+  // A result that nobody wants must arrive too, or it could later pass for one of the next reduction.
+  std::vector<double> sums(expected_);
+  for (int v = 0; v < expected_; v++) {
     const std::atomic_ref result(host_results_.as<double>()[v]);
     const auto is_missing = [&] { return std::bit_cast<std::uint64_t>(result.load()) == missing; };
     for (unsigned looks = 1; is_missing(); looks++) // asking the device now and then reports a kernel that failed
@@ -58,6 +60,7 @@ std::vector<double> Reducer::collect(int values) {
         require(!is_missing(), "a reduction ended without its result");
     sums[v] = result.load();
   }
+  sums.resize(values);
   if (is_global()) {
     const Profile::Scope scope(context_.profile, Activity::communication);
     context_.comm.sum(sums);

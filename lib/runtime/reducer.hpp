@@ -28,6 +28,7 @@ private:
   [[nodiscard]] bool is_global() const;
 
   Context& context_;
+  int expected_ = 0;
   Buffer limbs_;
   Buffer ticket_;
   Buffer device_results_;

@@ -1,0 +1,28 @@
+// From an equation with a Dirac operator to the system that a Krylov method iterates on, and back. K is M, or M_pc.
+#pragma once
+
+#include "dirac/action.hpp"
+#include "solvers/settings.hpp"
+
+namespace quiver {
+
+enum class Route {
+  direct,       // K x = b; for a squared equation, K^dagger y = b and then K x = y
+  normal,       // K^dagger K x = K^dagger b; for a squared equation, as it stands
+  normal_error, // K K^dagger y = b, x = K^dagger y
+};
+
+struct Problem {
+  // With a form, K is M_pc. Vectors of one parity then belong to M_pc itself; for vectors of both, the equation is
+  // M x = b, and it is reduced first.
+  std::optional<EvenOdd> even_odd = {};
+  Route route = Route::direct;
+  bool squared = false;       // the equation is K^dagger K x = b
+  Dagger dagger = Dagger::no; // replaces K by its adjoint. To reduce M^dagger x = b, pass the adjoint action instead
+};
+
+// The report, and the stopping rule, concern the system that is iterated on. Collective.
+SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
+                        const SolverSettings& settings, Guess guess = Guess::zero);
+
+} // namespace quiver

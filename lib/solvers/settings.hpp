@@ -1,0 +1,84 @@
+// What a solve is asked to do, and what it answers.
+#pragma once
+
+#include "core/format.hpp"
+#include "core/per_source.hpp"
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+namespace quiver {
+
+class LinearOperator;
+
+enum class Method {
+  cg,
+  bicgstab,
+};
+
+// "CG", "BiCGstab", ...
+std::string_view name_of(Method method);
+
+// Every test that is set must hold, for the true residual r = b - A x. Zero leaves a test out. With no test at all, a
+// solve runs until it can do no better.
+struct Stop {
+  Scalars relative = 0;    // |r| <= relative |b|
+  Scalars absolute = 0;    // |r| <= absolute
+  Scalars heavy_quark = 0; // the root of the mean over sites of |r|^2 / |x|^2
+  int max_iterations = 10000;
+  int heavy_quark_interval = 10; // iterations between looks at the heavy-quark residual
+  // |b|^2 to use in the relative test and the report, if b is itself the residual of a larger problem.
+  std::optional<Scalars> source_norm2 = {};
+};
+
+struct SolverSettings {
+  Method method = Method::cg;
+  Stop stop = {};
+  // The format in which iterations start. It never exceeds that of x, and rises by itself if it proves too coarse.
+  Format sloppy = Format::f64;
+  // The residual is recomputed in the format of x once it has fallen by this factor.
+  double reliable_delta = 0.1;
+  // A solve has stalled after this many such updates in a row that show rounding errors and no gain.
+  int patience = 3;
+  // Called after each iteration with its number and the largest relative residual in the batch.
+  std::function<void(int, double)> on_iteration = {};
+};
+
+// Whether x holds an initial guess. If not, it is never read.
+enum class Guess { zero, given };
+
+enum class Reason {
+  converged,
+  iteration_limit,
+  stalled,    // rounding errors allow no further gain
+  breakdown,  // the recursion met a zero divisor, overflowed or diverged
+  indefinite, // the method needs a positive operator, and this one is not
+};
+
+std::string_view name_of(Reason reason);
+
+// How one right-hand side ended. Residuals are relative to |b|, and 0 if b is.
+struct Ending {
+  Reason reason = Reason::converged;
+  int iterations = 0;
+  double true_residual = 0;
+  double iterated_residual = 0;
+  double heavy_quark = 0; // true, whether or not it was a test
+};
+
+struct [[nodiscard]] SolveReport {
+  std::vector<Ending> endings;
+
+  [[nodiscard]] bool converged() const {
+    return std::ranges::all_of(endings, [](const Ending& e) { return e.reason == Reason::converged; });
+  }
+  // Of the batch: those of its slowest member.
+  [[nodiscard]] int iterations() const {
+    int most = 0;
+    for (const Ending& e : endings) most = std::max(most, e.iterations);
+    return most;
+  }
+};
+
+} // namespace quiver
