@@ -1,0 +1,1 @@
+quiver_layer(gauge KERNELS observables.cpp USES fields)
