@@ -50,7 +50,7 @@ QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t 
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
   auto fetch = [&]<class T>(T& value) {
-    const T* typed = reinterpret_cast<const T*>(address);
+    [[maybe_unused]] const T* typed = reinterpret_cast<const T*>(address);
     if constexpr (path == ReadPath::direct)
       value = *typed;
     else if constexpr (path == ReadPath::stream)
