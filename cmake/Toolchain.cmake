@@ -23,7 +23,7 @@ if(QUDA_TARGET_TYPE STREQUAL "CUDA")
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # CMake knows this itself only from 3.25.2 on
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-Xfatbin=-compress-all>")
   # nvcc cannot evaluate fmt's checks of format strings. The host target makes them for the same sources.
-  add_compile_definitions("$<$<COMPILE_LANGUAGE:CUDA>:FMT_CONSTEVAL=>")
+  add_compile_definitions("$<$<COMPILE_LANGUAGE:CUDA>:FMT_CONSTEVAL=;FMT_USE_CONSTEXPR=1>")
 elseif(NOT QUDA_TARGET_TYPE STREQUAL "HOST")
   message(FATAL_ERROR "QUDA_TARGET_TYPE is '${QUDA_TARGET_TYPE}'; choose CUDA or HOST")
 endif()
