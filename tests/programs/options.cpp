@@ -154,6 +154,7 @@ void add_run(CLI::App& app, Options& o) {
   add.count("--nsrc-tile", o.nsrc_tile, QUDA_MAX_MULTI_SRC, "Sources in each solve");
   add.count("--msrc", o.msrc, QUDA_MAX_MULTI_SRC, "Vectors in the second set of a block kernel");
   add.count("--msrc-tile", o.msrc_tile, QUDA_MAX_MULTI_SRC, "How many of those at once");
+  add.count("--batch", o.batch, QUDA_MAX_MULTI_SRC, "Right-hand sides in each field of blas_test");
   add.value("--load-gauge", o.load_gauge, "Read links from this file; otherwise they are random");
   add.value("--save-gauge", o.save_gauge, "Write the links to this ILDG file");
   add.value("--unit-gauge", o.unit_gauge, "Use unit links");

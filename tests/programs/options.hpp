@@ -45,6 +45,7 @@ struct Options {
   int niter = 100;
   int nsrc = 1, nsrc_tile = 1;
   int msrc = 1, msrc_tile = 1;
+  int batch = 1;
   std::vector<double> multishift_shifts, multishift_masses, multishift_tols, multishift_tols_hq;
 
   std::set<std::string> on_command_line; // such as "--prec"
