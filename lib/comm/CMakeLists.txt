@@ -1,1 +1,1 @@
-quiver_layer(comm SOURCES communicator.cpp job.cpp rank_grid.cpp shared_file.cpp USES core PRIVATE MPI::MPI_CXX)
+quiver_layer(comm SOURCES communicator.cpp handle.cpp job.cpp rank_grid.cpp shared_file.cpp USES core PRIVATE MPI::MPI_CXX)

@@ -1,8 +1,24 @@
 include(${PROJECT_SOURCE_DIR}/cmake/PublicHeaders.cmake)
 
 # An object library, so that the test programs can reach what libquda.so hides.
-add_library(quiver_interface OBJECT param_defaults.cpp param_log.cpp param_names.cpp param_print.cpp)
-target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_core)
+add_library(
+  quiver_interface OBJECT
+  action.cpp
+  benchmark.cpp
+  clover.cpp
+  gauge.cpp
+  guard.cpp
+  invert.cpp
+  operators.cpp
+  param_defaults.cpp
+  param_log.cpp
+  param_names.cpp
+  param_print.cpp
+  session.cpp
+  solver_settings.cpp
+  start.cpp
+  translate.cpp)
+target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_solvers)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(quda SHARED)

@@ -3,32 +3,28 @@
 add_library(quiver_programs STATIC dslash_program.cpp invert_program.cpp link_files.cpp options.cpp problem.cpp
                                    session.cpp solver_matrix.cpp)
 target_link_libraries(quiver_programs PUBLIC quiver_reference fmt::fmt-header-only MPI::MPI_CXX GTest::gtest
-                                      PRIVATE quiver_comm quiver_io CLI11::CLI11 ZLIB::ZLIB)
+                                      PRIVATE quiver_fields quiver_io CLI11::CLI11 ZLIB::ZLIB)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# quiver_program(NAME [EXCLUDE_FROM_ALL]) links the interface's objects, since libquda.so hides time_operator.
-function(quiver_program name)
-  add_executable(${name} ${ARGN} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE quiver_programs quiver_interface)
-endfunction()
+foreach(program dslash_test invert_test staggered_dslash_test staggered_invert_test)
+  add_executable(${program} ${program}.cpp)
+  # The interface's objects, since libquda.so hides time_operator.
+  target_link_libraries(${program} PRIVATE quiver_programs quiver_interface)
+endforeach()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/lib/interface/benchmark.cpp)
-  quiver_program(dslash_test)
-  quiver_program(invert_test)
-  # These two need computeKSLinkQuda.
-  quiver_program(staggered_dslash_test EXCLUDE_FROM_ALL)
-  quiver_program(staggered_invert_test EXCLUDE_FROM_ALL)
+add_test(NAME dslash_matrix COMMAND dslash_test --dim 4 6 2 8 --enable-testing true --compute-clover true)
+add_test(NAME dslash_batch COMMAND dslash_test --dim 4 6 2 8 --dslash-type clover --nsrc 3 --niter 2)
+add_test(NAME staggered_dslash_matrix COMMAND staggered_dslash_test --dim 4 6 2 8 --enable-testing true)
+foreach(solver cg bicgstab)
+  add_test(NAME invert_matrix_${solver} COMMAND invert_test --dim 4 4 2 4 --enable-testing true --dslash-type clover
+                                                --inv-type ${solver} --multishift 1)
+endforeach()
+add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
+set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
 
-  add_test(NAME dslash_matrix COMMAND dslash_test --dim 4 6 2 8 --enable-testing true --compute-clover true)
-  add_test(NAME dslash_batch COMMAND dslash_test --dim 4 6 2 8 --dslash-type clover --nsrc 3 --niter 2)
-  add_test(NAME invert_matrix COMMAND invert_test --dim 4 4 2 4 --enable-testing true --dslash-type clover)
-  add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
-  set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
-endif()
-
-quiver_program(blas_test blas/kernels.cpp blas/trial.cpp)
-target_link_libraries(blas_test PRIVATE quiver_blas)
+add_executable(blas_test blas_test.cpp blas/kernels.cpp blas/trial.cpp)
+target_link_libraries(blas_test PRIVATE quiver_programs quiver_interface quiver_blas)
 add_test(NAME blas_matrix COMMAND blas_test --enable-testing true)
 add_test(NAME blas_benchmark COMMAND blas_test --dim 4 6 2 8 --prec half --prec-sloppy double --batch 2 --niter 2)
 quiver_mpi_test(blas_two_ranks 2 blas_test --enable-testing true --gridsize 1 1 1 2 --batch 3 --prec single)

@@ -75,8 +75,14 @@ void benchmark(const Session& session, Problem& problem, const Case& c) {
                 t.flops_per_call / sites, t.bytes_per_call / sites);
   session.print("GFLOPS = {:f}", giga * t.flops_per_call);
   session.print("GBYTES = {:f}", giga * t.bytes_per_call);
-  session.print("Effective halo bi-directional bandwidth (GB/s) = {:f} for aggregate message size {:.0f} bytes",
-                2 * giga * t.halo_bytes_per_call, 2 * t.halo_bytes_per_call);
+  std::string timeline;
+  if (t.timeline)
+    timeline = fmt::format(
+        "; us from the start of a hop: packed {:.1f}, arrived {:.1f}, interior done {:.1f}, surface done {:.1f}",
+        1e6 * t.timeline->packed, 1e6 * t.timeline->arrived, 1e6 * t.timeline->interior_done,
+        1e6 * t.timeline->surface_done);
+  session.print("Effective halo bi-directional bandwidth (GB/s) = {:f} for aggregate message size {:.0f} bytes{}",
+                2 * giga * t.halo_bytes_per_call, 2 * t.halo_bytes_per_call, timeline);
   testing::Test::RecordProperty("Gflops", std::to_string(giga * t.flops_per_call));
   testing::Test::RecordProperty("Gbytes", std::to_string(giga * t.bytes_per_call));
   EXPECT_GT(t.seconds_per_call, 0);

@@ -1,5 +1,7 @@
 #include "programs/session.hpp"
 
+#pragma weak computeKSLinkQuda // null in a library without it
+
 int main(int argc, char** argv) {
   using namespace quiver::programs;
   return run_program(argc, argv,

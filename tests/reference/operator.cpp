@@ -89,22 +89,36 @@ Residuals Operator::residuals(const Spinor& x, const Spinor& b) const {
 
 Residuals Operator::reduced_residuals(Spinor x, Spinor b) const {
   const QudaSolveType type = param_.solve_type;
+  bool turned = false;
   if (b.sites == Sites::all &&
       (type == QUDA_DIRECT_PC_SOLVE || type == QUDA_NORMOP_PC_SOLVE || type == QUDA_NORMERR_PC_SOLVE)) {
-    // S x_p = b_p + k D_pq A_q^-1 b_q. The adjoint of the symmetric form is S^dagger A_p^-1, so it acts on A_p x_p.
+    // S x_p = b_p + k D_pq A_q^-1 b_q. With `dagger` the equation is that of the adjoint action, whose
+    // symmetric form also has A_p^-1 on the left.
     const Sites p = matpc_parity(param_);
+    turned = symmetric_ && param_.dagger == QUDA_DAG_YES;
     x = parity_part(x, p);
     b = parity_part(b, p) + k_ * hop(diagonal_inverse(parity_part(b, neighbours_of(p))), param_.dagger);
     if (staggered_)
       b = diagonal(std::move(b));
-    else if (symmetric_ && param_.dagger == QUDA_DAG_YES)
-      x = diagonal(std::move(x));
     else if (symmetric_)
       b = diagonal_inverse(std::move(b));
   }
+  const auto times = [&](const Spinor& v, QudaDagType dagger) {
+    return turned ? adjoint_action_even_odd(v, dagger == QUDA_DAG_NO) : apply(v, dagger);
+  };
+  const auto forward = [&](const Spinor& v) { return times(v, param_.dagger); };
   if (type == QUDA_NORMOP_SOLVE || type == QUDA_NORMOP_PC_SOLVE)
-    return measure([&](const Spinor& v) { return normal(v); }, x, apply(b, opposite_dagger()));
-  return measure([&](const Spinor& v) { return apply(v, param_.dagger); }, x, b);
+    return measure([&](const Spinor& v) { return times(forward(v), opposite_dagger()); }, x,
+                   times(b, opposite_dagger()));
+  return measure(forward, x, b);
+}
+
+// 1 - k^2 A^-1 D^dagger A^-1 D^dagger, or its adjoint.
+Spinor Operator::adjoint_action_even_odd(const Spinor& in, bool adjoint) const {
+  const auto step = [&](const Spinor& v) {
+    return adjoint ? hop(diagonal_inverse(v), QUDA_DAG_NO) : diagonal_inverse(hop(v, QUDA_DAG_YES));
+  };
+  return in - k_ * k_ * step(step(in));
 }
 
 Residuals Operator::shifted_residuals(const Spinor& x, const Spinor& b, double offset) const {

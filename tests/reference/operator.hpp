@@ -68,6 +68,7 @@ private:
   [[nodiscard]] Spinor diagonal_inverse(Spinor in) const;
   [[nodiscard]] Spinor apply(const Spinor& in, QudaDagType dagger) const;
   [[nodiscard]] Spinor even_odd(const Spinor& in, QudaDagType dagger) const;
+  [[nodiscard]] Spinor adjoint_action_even_odd(const Spinor& in, bool adjoint) const;
   [[nodiscard]] Spinor normal(const Spinor& in) const;
   [[nodiscard]] Residuals reduced_residuals(Spinor x, Spinor b) const;
 

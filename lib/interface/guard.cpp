@@ -1,0 +1,111 @@
+#include "interface/guard.hpp"
+
+#include "interface/translate.hpp"
+
+#include <utility>
+
+namespace quiver::api {
+namespace {
+
+ErrorHandler& error_handler() {
+  static ErrorHandler handler;
+  return handler;
+}
+
+// Gives a variable a value for the length of a scope.
+template <class T> class Temporarily {
+public:
+  Temporarily(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
+  Temporarily(const Temporarily&) = delete;
+  Temporarily& operator=(const Temporarily&) = delete;
+  ~Temporarily() { variable_ = before_; }
+
+private:
+  T& variable_;
+  T before_;
+};
+
+template <class T> void fall_back(T& member, T fallback) { member = value_or(member, fallback); }
+
+void fill_fallbacks(QudaGaugeParam& p) {
+  fall_back(p.cuda_prec_sloppy, p.cuda_prec);
+  fall_back(p.cuda_prec_refinement_sloppy, p.cuda_prec_sloppy);
+  fall_back(p.cuda_prec_precondition, p.cuda_prec_sloppy);
+  fall_back(p.cuda_prec_eigensolver, p.cuda_prec);
+  fall_back(p.reconstruct_sloppy, p.reconstruct);
+  for (auto* stage : {&p.reconstruct_refinement_sloppy, &p.reconstruct_precondition, &p.reconstruct_eigensolver})
+    fall_back(*stage, p.reconstruct_sloppy);
+}
+
+void fill_fallbacks(QudaInvertParam& p) {
+  fall_back(p.cuda_prec_sloppy, p.cuda_prec);
+  for (auto* stage : {&p.cuda_prec_refinement_sloppy, &p.cuda_prec_precondition, &p.cuda_prec_eigensolver})
+    fall_back(*stage, p.cuda_prec_sloppy);
+  fall_back(p.clover_cuda_prec_sloppy, p.clover_cuda_prec);
+  for (auto* stage :
+       {&p.clover_cuda_prec_refinement_sloppy, &p.clover_cuda_prec_precondition, &p.clover_cuda_prec_eigensolver})
+    fall_back(*stage, p.clover_cuda_prec_sloppy);
+  fall_back(p.chrono_precision, p.cuda_prec);
+  fall_back(p.reliable_delta_refinement, p.reliable_delta);
+}
+
+template <class Param> Param working_copy(const Param* param) {
+  require_pointer(param, "the parameter struct");
+  require(
+      !is_set(param->struct_size) || param->struct_size == sizeof(Param),
+      "struct_size is {}, but this library's struct has {} bytes; compile the program against this library's quda.h",
+      param->struct_size, sizeof(Param));
+  Param copy = *param;
+  fill_fallbacks(copy);
+  return copy;
+}
+
+} // namespace
+
+void set_error_handler(ErrorHandler handler) { error_handler() = std::move(handler); }
+
+void guarded(const char* function, const std::function<void()>& work) {
+  static bool inside = false;
+  const NamedRange range(function);
+  if (inside) return work();
+  std::string message;
+  try {
+    const Temporarily entered(inside, true);
+    return work();
+  } catch (const std::exception& error) {
+    message = fmt::format("{}: {}", function, error.what());
+  }
+  if (!error_handler()) end_job("ERROR: " + message);
+  error_handler()(message);
+}
+
+void in_session(const char* function, const std::function<void(Session&)>& work) {
+  guarded(function, [&] {
+    Session* session = current_session().get();
+    require(session != nullptr, "the library has not been started; call initQuda first");
+    work(*session);
+    session->context.tuner.save();
+  });
+}
+
+void in_session(const char* function, QudaGaugeParam* param,
+                const std::function<void(Session&, QudaGaugeParam&)>& work) {
+  in_session(function, [&](Session& session) {
+    QudaGaugeParam copy = working_copy(param);
+    work(session, copy);
+    *param = copy;
+  });
+}
+
+void in_session(const char* function, QudaInvertParam* param,
+                const std::function<void(Session&, QudaInvertParam&)>& work) {
+  in_session(function, [&](Session& session) {
+    QudaInvertParam copy = working_copy(param);
+    Verbosity& level = session.context.log.verbosity;
+    const Temporarily verbosity(level, is_set(copy.verbosity) ? verbosity_of(copy.verbosity) : level);
+    work(session, copy);
+    *param = copy;
+  });
+}
+
+} // namespace quiver::api

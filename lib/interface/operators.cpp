@@ -1,0 +1,91 @@
+#include "interface/operators.hpp"
+
+#include "dirac/wilson.hpp"
+#include "interface/guard.hpp"
+#include "interface/translate.hpp"
+
+namespace quiver::api {
+namespace {
+
+using Describe = std::function<NativeOperator(const Action&)>;
+
+void apply(Session& session, const QudaInvertParam& param, void* const* out, void* const* in, int count,
+           const Describe& describe) {
+  const std::unique_ptr<Action> action = make_action(session, param);
+  const NativeOperator native = describe(*action);
+  const auto outputs = pointers_of(out, count, "output vector");
+  const auto inputs = pointers_of(in, count, "input vector");
+  const SpinorLayout from = input_layout(param);
+  const SpinorLayout to = output_layout(param);
+
+  Field source = new_vectors(*action, param, native.parities, count);
+  Field result = source.like();
+  for (int k = 0; k < count; k++) upload(source, k, inputs[k], from);
+  native.apply(result, source);
+  for (int k = 0; k < count; k++) download(outputs[k], result, k, to, 1 / native.normalisation);
+}
+
+void apply_mat(const char* function, void* out, void* in, QudaInvertParam* param, bool squared) {
+  in_session(function, param, [&](Session& session, QudaInvertParam& p) {
+    apply(session, p, &out, &in, 1, [&](const Action& action) { return mat_operator(action, p, squared); });
+  });
+}
+
+NativeOperator clover_operator(const Action& action, const QudaInvertParam& param, Parity parity, CloverPart part) {
+  choose<bool>(param.dslash_type, "dslash_type", {{QUDA_CLOVER_WILSON_DSLASH, true}});
+  return {1, 1, [&action, parity, part](Field& out, const Field& in) {
+            dynamic_cast<const Wilson&>(action).apply_site_term(out, in, part, parity);
+          }};
+}
+
+} // namespace
+
+NativeOperator hop_operator(const Action& action, const QudaInvertParam& param, QudaParity to) {
+  return {1, hop_normalisation(param),
+          [&action, parity = parity_of(to), dagger = dagger_of(param)](Field& out, const Field& in) {
+            action.hop(out, in, parity, dagger);
+          }};
+}
+
+NativeOperator mat_operator(const Action& action, const QudaInvertParam& param, bool squared) {
+  const bool one_parity = equation_of(param).one_parity;
+  if (one_parity && squared) require_square_exists(param);
+  std::shared_ptr<const LinearOperator> m = std::make_shared<FullOperator>(action);
+  if (one_parity) m = std::make_shared<ReducedOperator>(action, even_odd_form(param));
+  return {one_parity ? 1 : 2, operator_normalisation(param, {one_parity, squared}),
+          [m, squared, dagger = dagger_of(param)](Field& out, const Field& in) {
+            if (squared)
+              m->apply_normal(out, in, {.dagger = dagger});
+            else
+              m->apply(out, in, {.dagger = dagger});
+          }};
+}
+
+} // namespace quiver::api
+
+using namespace quiver;
+using namespace quiver::api;
+
+void dslashQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity) {
+  in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
+    apply(session, p, &out, &in, 1, [&](const Action& action) { return hop_operator(action, p, parity); });
+  });
+}
+
+void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParity parity) {
+  in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
+    session.context.comm.require_agreement("the batch", QUIVER_MEMBER_WORD(p, num_src));
+    apply(session, p, out, in, source_count(p), [&](const Action& action) { return hop_operator(action, p, parity); });
+  });
+}
+
+void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse) {
+  in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
+    apply(session, p, &out, &in, 1, [&](const Action& action) {
+      return clover_operator(action, p, parity_of(parity), inverse != 0 ? CloverPart::inverse : CloverPart::term);
+    });
+  });
+}
+
+void MatQuda(void* out, void* in, QudaInvertParam* param) { apply_mat(__func__, out, in, param, false); }
+void MatDagMatQuda(void* out, void* in, QudaInvertParam* param) { apply_mat(__func__, out, in, param, true); }

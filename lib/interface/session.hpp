@@ -1,0 +1,62 @@
+// The one global state that the C API's signatures force on it. It lives from initQuda to endQuda.
+#pragma once
+
+#include "fields/clover_field.hpp"
+#include "fields/link_field.hpp"
+#include "runtime/context.hpp"
+
+#include <quda.h>
+
+#include <any>
+#include <map>
+#include <memory>
+#include <typeindex>
+
+namespace quiver::api {
+
+// Staggered links carry phases, so they compress to 13 or 9 numbers where Wilson links take 12 or 8.
+enum class Quarks { wilson, staggered };
+
+// The contents of a link slot, and how the caller asked for them to be stored.
+struct LoadedLinks {
+  Links links;
+  Format outer = Format::f64;
+  Recon outer_recon = Recon::r18;
+  Recon sloppy_recon = Recon::r18; // for every format below the outer one
+
+  // Settles the compression of each format. Collective.
+  Links& compressed_for(Quarks quarks);
+};
+
+class Session {
+public:
+  Session(const Communicator& ranks, int device, const Log& log)
+      : context(Options::from_environment(), ranks, device, log) {}
+
+  // The lattice with param.X on each rank. It is kept while the extents stay the same, since it owns halo buffers and
+  // site lists. Collective.
+  Lattice lattice_for(const QudaGaugeParam& param);
+  // These throw, naming the call that is missing, if nothing is loaded.
+  LoadedLinks& loaded(QudaLinkType slot);
+  [[nodiscard]] const CloverField& loaded_clover() const;
+
+  // What another part of the interface keeps between calls. It is made at first use, and goes with the session.
+  template <class State> State& state() {
+    std::any& kept = states_[typeid(State)];
+    if (!kept.has_value()) kept = std::make_shared<State>();
+    return *std::any_cast<std::shared_ptr<State>&>(kept);
+  }
+
+  Context context; // first, so that it outlives every field
+  std::map<QudaLinkType, LoadedLinks> slots;
+  std::unique_ptr<CloverField> clover;
+
+private:
+  std::optional<Lattice> lattice_;
+  std::map<std::type_index, std::any> states_;
+};
+
+// Null outside initQuda and endQuda.
+std::unique_ptr<Session>& current_session();
+
+} // namespace quiver::api
