@@ -13,7 +13,7 @@ template <Format storage> struct StaggeredSite {
   static constexpr int halo_cell = 3;
 
   static QUIVER_INLINE Scaled<T, Vector<T, 3>> shared(const Source& in, int site, Leg /*leg*/, int /*sign*/,
-                                                      ReadPath path) {
+                                                      Path path) {
     return Cell<format, cell>::read_scaled(in, site, path);
   }
 };

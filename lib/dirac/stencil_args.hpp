@@ -15,7 +15,6 @@ enum class CloverStep {
   on_x,   // out = a D in + b C x
 };
 
-// The clover term is read in the same way as the links.
 struct ReadPaths {
   ReadPath spinor = ReadPath::readonly;
   ReadPath x = ReadPath::direct;
@@ -24,7 +23,7 @@ struct ReadPaths {
 
 // The compiled versions of a hop. All give the same bits.
 enum class HopVersion {
-  streaming, // ReadPaths{}: for links that are read once
+  streaming, // ReadPaths{}: for links and clover terms that are read once
   caching,   // the links take the read-only path too: for batches, and lattices that fit in cache
   halos,     // as `caching`, for sites with neighbours on other ranks
   general,   // halos, any epilogue, and read paths that are data

@@ -29,9 +29,16 @@ public:
     for (int k = 0; k < Formula::width; k++) in_[k] = args.in[source_number(k)];
   }
 
-  static QUIVER_INLINE ReadPaths paths(const HopArgs& args) {
-    if constexpr (version == HopVersion::general) return args.paths;
-    return {.links = version == HopVersion::streaming ? ReadPath::stream : ReadPath::readonly};
+  struct Paths {
+    Path spinor, x, links, clover;
+  };
+
+  static QUIVER_INLINE Paths paths(const HopArgs& args) {
+    if constexpr (version == HopVersion::general)
+      return {{args.paths.spinor, true}, {args.paths.x, true}, {args.paths.links, true}, ReadPath::readonly};
+    constexpr ReadPaths usual;
+    constexpr ReadPath links = version == HopVersion::streaming ? usual.links : ReadPath::readonly;
+    return {usual.spinor, usual.x, links, links};
   }
 
   [[nodiscard]] QUIVER_INLINE int sign() const { return args_.sign; }
@@ -92,10 +99,9 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
   }
 
   static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
-    const ReadPath path = Neighbours<Formula, version>::paths(args).links;
+
     if constexpr (with_clover)
-      return CloverCodec<Formula::format>::apply(args.clover, site,
-                                                 path == ReadPath::stream ? path : ReadPath::readonly, v,
+      return CloverCodec<Formula::format>::apply(args.clover, site, Neighbours<Formula, version>::paths(args).clover, v,
                                                  static_cast<T>(args.clover_shift));
     else
       return v;

@@ -13,7 +13,7 @@ template <Format storage> struct WilsonProjection {
   static constexpr int halo_cell = 6;
   static constexpr int width = 1;
 
-  static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, ReadPath path) {
+  static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, Path path) {
     if (leg.mu == 3) return Cell<format, cell>::read_half(in, site, path, leg.dir * sign > 0);
     const auto psi = Cell<format, cell>::read_scaled(in, site, path);
     return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<T>(sign)), psi.factor};

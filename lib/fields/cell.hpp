@@ -19,8 +19,7 @@ public:
 
   // m numbers from number `first` on, which starts a 16-byte piece.
   template <int m = n>
-  static QUIVER_INLINE Scaled<T, Vector<T, m>> read_scaled(const Source& source, int site, ReadPath path,
-                                                           int first = 0) {
+  static QUIVER_INLINE Scaled<T, Vector<T, m>> read_scaled(const Source& source, int site, Path path, int first = 0) {
     constexpr int size = bytes_per_real(format);
     const auto words = Storage::template read<(m == n ? bytes : 2 * m * size)>(source, site, path, 2 * first * size);
     Scaled<T, Vector<T, m>> result;
@@ -36,13 +35,13 @@ public:
   }
 
   template <int m = n>
-  static QUIVER_INLINE Vector<T, m> read(const Source& source, int site, ReadPath path, int first = 0) {
+  static QUIVER_INLINE Vector<T, m> read(const Source& source, int site, Path path, int first = 0) {
     const auto scaled = read_scaled<m>(source, site, path, first);
     return fixed ? scaled.factor * scaled.value : scaled.value;
   }
 
   // The upper or lower two spins of a spinor, without reading the others.
-  static QUIVER_INLINE Scaled<T, Vector<T, 6>> read_half(const Source& source, int site, ReadPath path, bool lower) {
+  static QUIVER_INLINE Scaled<T, Vector<T, 6>> read_half(const Source& source, int site, Path path, bool lower) {
     static_assert(n == 12);
     if constexpr (fixed) {
       const auto outer = Storage::template read<16>(source, site, path, lower ? 32 : 0);
@@ -87,7 +86,7 @@ public:
 private:
   using Storage = Tiles<bytes>;
 
-  static QUIVER_INLINE float read_scale(const Source& source, int site, ReadPath path) {
+  static QUIVER_INLINE float read_scale(const Source& source, int site, Path path) {
     static_assert(n % 4 == 0, "the scale must be a piece of its own");
     return Storage::template read<4>(source, site, path, 4 * n).template get<float>(0);
   }

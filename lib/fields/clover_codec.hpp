@@ -54,7 +54,7 @@ public:
   static constexpr bool fixed = format == Format::i16;
 
   // Without the scale and the mean, in half precision.
-  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, int site, int b, ReadPath path) {
+  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, int site, int b, Path path) {
     CloverBlock<T> block;
     // A half-precision block is four and a half pieces.
     const auto words =
@@ -65,7 +65,7 @@ public:
   }
 
   // (matrix + shift) psi
-  static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, ReadPath path, const Spinor<T>& psi, T shift) {
+  static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, Path path, const Spinor<T>& psi, T shift) {
     T half_scale = 0.5;
     if constexpr (fixed) {
       const auto tail = Storage::template read<8>(source, site, path, 144);

@@ -21,7 +21,7 @@ struct LinkView {
   // neighbour's, or padded(half_volume) plus a halo index. The caller takes the adjoint in that case.
   template <Format format, Recon recon>
   [[nodiscard]] QUIVER_INLINE Scaled<Real<format>, ColourMatrix<Real<format>>>
-  read(const Geometry& g, const Site& site, Parity parity, Leg leg, int far, ReadPath path) const {
+  read(const Geometry& g, const Site& site, Parity parity, Leg leg, int far, Path path) const {
     using Codec = LinkCodec<format, recon>;
     const Source& source = part[index_of(leg.dir > 0 ? parity : opposite(parity))][leg.mu];
     Real<format> factor = format == Format::f64 ? double_factor[leg.mu] : Real<format>{single_factor[leg.mu]};

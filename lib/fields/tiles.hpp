@@ -38,13 +38,12 @@ template <int record_bytes> class Tiles {
 public:
   // Reads part of a record. `position` is a multiple of 16, and the part ends with a piece.
   template <int bytes = record_bytes>
-  static QUIVER_INLINE Words<bytes> read(const Source& source, int site, ReadPath path, int position = 0) {
-    switch (has_read_paths ? path : ReadPath::direct) {
-    case ReadPath::readonly: return read_by<bytes, ReadPath::readonly>(source, site, position);
-    case ReadPath::stream: return read_by<bytes, ReadPath::stream>(source, site, position);
-    case ReadPath::texture: return read_by<bytes, ReadPath::texture>(source, site, position);
-    default: return read_by<bytes, ReadPath::direct>(source, site, position);
-    }
+  static QUIVER_INLINE Words<bytes> read(const Source& source, int site, Path path, int position = 0) {
+    Words<bytes> words;
+    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
+      load<width>(&words.word[word], source, offset, path);
+    });
+    return words;
   }
 
   template <int bytes>
@@ -67,15 +66,6 @@ private:
       visit.template operator()<4>(start + lane * 4 + (bytes & ~7) * warp_size, (bytes & ~7) / 4);
     if constexpr ((bytes & 2) != 0)
       visit.template operator()<2>(start + lane * 2 + (bytes & ~3) * warp_size, bytes / 4);
-  }
-
-  template <int bytes, ReadPath path>
-  static QUIVER_INLINE Words<bytes> read_by(const Source& source, int site, int position) {
-    Words<bytes> words;
-    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
-      load<width, path>(&words.word[word], source, offset);
-    });
-    return words;
   }
 };
 

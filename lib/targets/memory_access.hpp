@@ -24,54 +24,85 @@ struct Source {
   std::uint32_t texture_start = 0; // the 16-byte element of the texture that `data` points to
 };
 
+// A read path, and whether the kernel learns it only at run time.
+struct Path {
+  ReadPath way;
+  bool is_data;
+
+  constexpr Path(ReadPath chosen, bool at_run_time = false) : way(chosen), is_data(at_run_time) {}
+};
+
 #ifdef __CUDA_ARCH__
+namespace cuda {
+
 // For data that is read once: it takes no room in L1, and is the first to leave L2.
-template <class T> __device__ __forceinline__ void load_streaming(T& v, const T* address) {
+#define QUIVER_LOAD_STREAMING "ld.global.nc.L1::no_allocate.L2::cache_hint"
+
+__device__ __forceinline__ std::uint64_t evict_first() {
   std::uint64_t policy;
   asm("createpolicy.fractional.L2::evict_first.b64 %0, 1.0;" : "=l"(policy));
-  if constexpr (sizeof(T) == 16)
-    asm("ld.global.nc.L1::no_allocate.L2::cache_hint.v4.u32 {%0, %1, %2, %3}, [%4], %5;"
-        : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
-        : "l"(address), "l"(policy));
-  else if constexpr (sizeof(T) == 8)
-    asm("ld.global.nc.L1::no_allocate.L2::cache_hint.v2.u32 {%0, %1}, [%2], %3;"
-        : "=r"(v.x), "=r"(v.y)
-        : "l"(address), "l"(policy));
-  else
-    v = __ldg(address);
+  return policy;
 }
+
+template <class T> __device__ __forceinline__ T load_narrow(const std::byte* address, Path path) {
+  const T* typed = reinterpret_cast<const T*>(address);
+  if (path.is_data || path.way == ReadPath::direct) return *typed;
+  if constexpr (sizeof(T) == 8)
+    if (path.way == ReadPath::stream) {
+      T v;
+      asm(QUIVER_LOAD_STREAMING ".v2.u32 {%0, %1}, [%2], %3;"
+          : "=r"(v.x), "=r"(v.y)
+          : "l"(address), "l"(evict_first()));
+      return v;
+    }
+  return __ldg(typed);
+}
+
+__device__ __forceinline__ uint4 load_wide(const std::byte* address, std::uint64_t texture, int element, Path path) {
+  uint4 v;
+  // Four predicated loads into the same registers. With branches the compiler gives each path its own, and spills.
+  if (path.is_data)
+    asm("{ .reg .pred p0, p1, p2, p3;"
+        "setp.eq.s32 p0, %8, 0; setp.eq.s32 p1, %8, 1; setp.eq.s32 p2, %8, 2; setp.eq.s32 p3, %8, 3;"
+        "mov.u32 %0, 0; mov.u32 %1, 0; mov.u32 %2, 0; mov.u32 %3, 0;"
+        "@p0 ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+        "@p1 ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+        "@p2 tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%6, {%7}];"
+        "@p3 " QUIVER_LOAD_STREAMING ".v4.u32 {%0, %1, %2, %3}, [%4], %5; }"
+        : "=&r"(v.x), "=&r"(v.y), "=&r"(v.z), "=&r"(v.w)
+        : "l"(address), "l"(evict_first()), "l"(texture), "r"(element), "r"(static_cast<int>(path.way)));
+  else if (path.way == ReadPath::stream)
+    asm(QUIVER_LOAD_STREAMING ".v4.u32 {%0, %1, %2, %3}, [%4], %5;"
+        : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
+        : "l"(address), "l"(evict_first()));
+  else if (path.way == ReadPath::texture)
+    v = tex1Dfetch<uint4>(texture, element);
+  else
+    v = load_narrow<uint4>(address, path);
+  return v;
+}
+
+#undef QUIVER_LOAD_STREAMING
+
+} // namespace cuda
 #endif
 
 // Reads `width` aligned bytes (16, 8, 4 or 2) into whole words. Every path but the direct one is for memory that the
-// kernel does not write. A texture serves 16 bytes; anything narrower takes the read-only path instead.
-template <int width, ReadPath path>
-QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t offset) {
+// kernel does not write. The path governs the 16-byte pieces, which are nearly all of a field.
+template <int width>
+QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t offset, [[maybe_unused]] Path path) {
   const std::byte* address = source.data + offset;
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
-  auto fetch = [&]<class T>(T& value) {
-    [[maybe_unused]] const T* typed = reinterpret_cast<const T*>(address);
-    if constexpr (path == ReadPath::direct)
-      value = *typed;
-    else if constexpr (path == ReadPath::stream)
-      load_streaming(value, typed);
-    else if constexpr (path == ReadPath::texture && width == 16)
-      value = tex1Dfetch<uint4>(source.texture, static_cast<int>(source.texture_start + offset / 16));
-    else
-      value = __ldg(typed);
-  };
   if constexpr (width == 16) {
-    uint4 v;
-    fetch(v);
+    const uint4 v =
+        cuda::load_wide(address, source.texture, static_cast<int>(source.texture_start + offset / 16), path);
     words[0] = v.x, words[1] = v.y, words[2] = v.z, words[3] = v.w;
   } else if constexpr (width == 8) {
-    uint2 v;
-    fetch(v);
+    const uint2 v = cuda::load_narrow<uint2>(address, path);
     words[0] = v.x, words[1] = v.y;
   } else {
-    std::conditional_t<width == 4, unsigned, unsigned short> v;
-    fetch(v);
-    words[0] = v;
+    words[0] = cuda::load_narrow<std::conditional_t<width == 4, unsigned, unsigned short>>(address, path);
   }
 #else
   words[0] = 0;
