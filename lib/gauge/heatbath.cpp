@@ -1,0 +1,124 @@
+#include "gauge/heatbath.hpp"
+
+#include "core/random.hpp"
+#include "gauge/link_launch.hpp"
+#include "gauge/unitary.hpp"
+#include "target/compile.hpp"
+
+namespace quiver {
+namespace {
+
+// [a b; -conj(b) conj(a)]
+struct SU2 {
+  Complex<double> a;
+  Complex<double> b;
+};
+
+QUIVER_INLINE SU2 operator*(const SU2& l, const SU2& r) {
+  return {mad(l.a, r.a, -l.b * conj(r.b)), mad(l.a, r.b, l.b * conj(r.a))};
+}
+
+// Tries once to draw d in [0, 2] with density sqrt(d (2 - d)) exp(-alpha d), and returns a negative number if it fails.
+// Each method succeeds more than two times in three where it is used.
+QUIVER_INLINE double try_distance(double alpha, RandomStream& random) {
+  const double u = random.uniform();
+  const double test = random.uniform();
+  if (alpha < 1.7) { // Creutz, Phys. Rev. D 21, 1980
+    const double d = alpha < 0x1p-53 ? 2 * u : -std::log1p(u * std::expm1(-2 * alpha)) / alpha;
+    return test * test <= d * (2 - d) ? d : -1;
+  }
+  // Kennedy and Pendleton, Phys. Lett. B 156, 1985
+  const double normal = random.gaussian().re;
+  const double d = (normal * normal / 2 - std::log(u)) / alpha;
+  return test * test <= 1 - d / 2 ? d : -1;
+}
+
+// Draws g with density exp(alpha tr g / 2). Giving up keeps detailed balance, since its chance (below 1e-30) depends on
+// alpha alone.
+QUIVER_INLINE bool draw(SU2& g, double alpha, RandomStream& random) {
+  constexpr int most_tries = 64;
+  double d = -1;
+  QUIVER_NO_UNROLL
+  for (int tries = 0; tries < most_tries && d < 0; tries++) d = try_distance(alpha, random);
+  if (d < 0) return false;
+  const double radius = std::sqrt(d * (2 - d));
+  const double height = 2 * random.uniform() - 1;
+  Complex<double> around{};
+  sin_cos_pi(around.im, around.re, 2 * random.uniform() - 1);
+  g = {{1 - d, radius * height}, radius * std::sqrt(1 - height * height) * around};
+  return true;
+}
+
+struct UpdateArgs {
+  Geometry geometry;
+  GaugeView links;
+  int mu;
+  Parity parity;
+  double beta;
+  std::uint64_t seed;
+  int sweep;
+};
+
+enum class Update { heatbath, overrelaxation };
+
+template <Update update> struct UpdateLinks {
+  using Args = UpdateArgs;
+
+  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
+    const Coords x = a.geometry.site(item, a.parity).x;
+    Link staples{};
+    QUIVER_NO_UNROLL
+    for (int n = 0; n < 3; n++) staples = staples + staple(a.links, a.links, a.mu, x, a.mu, across(a.mu, n));
+    Link u = a.links.get(x, a.mu);
+    Link loops = u * dagger(staples);
+    RandomStream random(a.seed, a.geometry.global_index(x), std::uint64_t{4} * a.sweep + a.mu);
+    QUIVER_UNROLL
+    for (int subgroup = 0; subgroup < 3; subgroup++) {
+      const int i = subgroup / 2;
+      const int j = subgroup == 0 ? 1 : 2;
+      // Up to a constant, Re tr(g loops) = length * tr(g best^dagger) / 2 for any g in the subgroup.
+      SU2 best{conj(loops[i][i]) + loops[j][j], conj(loops[j][i]) - loops[i][j]};
+      const double length = std::sqrt(abs2(best.a) + abs2(best.b));
+      best = length > 1e-100 ? SU2{(1 / length) * best.a, (1 / length) * best.b} : SU2{{1, 0}, {0, 0}};
+      SU2 g = best;
+      if constexpr (update == Update::heatbath)
+        if (!draw(g, a.beta / 3 * length, random)) continue;
+      g = g * best;
+      unitary::mix_rows(u, i, j, g.a, g.b);
+      unitary::mix_rows(loops, i, j, g.a, g.b);
+    }
+    a.links.set(x, a.mu, reunitarised(u));
+  }
+};
+
+template <Update update> void sweep_with(GaugeField& links, const char* name, UpdateArgs args) {
+  require_border(links, 1, name);
+  args.geometry = links.lattice().geometry();
+  args.links = links.view();
+  Launch what = over_sites(links.lattice(), name, 1, 20, 13);
+  what.range.items /= 2;
+  what.work.flops /= 2;
+  what.work.bytes /= 2;
+  for (args.mu = 0; args.mu < 4; args.mu++)
+    for (const Parity parity : {Parity::even, Parity::odd}) {
+      args.parity = parity;
+      what.overwritten = {links.bytes().subspan(args.mu * args.links.direction_bytes, args.links.direction_bytes)};
+      launch(links.context(), what, compile<UpdateLinks<update>>(), args);
+      links.refresh_border();
+    }
+}
+
+} // namespace
+
+void heatbath_sweep(GaugeField& links, double beta, std::uint64_t seed, int sweep) {
+  require(std::isfinite(beta) && beta >= 0, "beta is {}; it must be finite and not negative", beta);
+  UpdateArgs args{};
+  args.beta = beta;
+  args.seed = seed;
+  args.sweep = sweep;
+  sweep_with<Update::heatbath>(links, "heatbath", args);
+}
+
+void overrelaxation_sweep(GaugeField& links) { sweep_with<Update::overrelaxation>(links, "overrelaxation", {}); }
+
+} // namespace quiver

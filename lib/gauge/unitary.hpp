@@ -1,0 +1,113 @@
+// Projections of one matrix onto SU(3) and U(3). Both leave a zero matrix, the link of an open boundary, as it is.
+#pragma once
+
+#include "fields/gauge_field.hpp"
+
+namespace quiver {
+
+namespace unitary {
+
+using Row = Vector<double, 3>;
+
+QUIVER_INLINE double norm2(const Row& a) {
+  double sum = 0;
+  add_norm2(sum, a);
+  return sum;
+}
+
+// The sum of conj(a) b.
+QUIVER_INLINE Complex<double> dot(const Row& a, const Row& b) {
+  Complex<double> sum{};
+  add_dot(sum.re, sum.im, a, b);
+  return sum;
+}
+
+QUIVER_INLINE Row normalised(const Row& a) { return (1 / std::sqrt(norm2(a))) * a; }
+
+// b without its component along the unit vector a.
+QUIVER_INLINE Row orthogonal_part(const Row& b, const Row& a) { return mad(-dot(a, b), a, b); }
+
+// The sum of the magnitudes of all 18 reals.
+QUIVER_INLINE double size(const Link& m) {
+  double sum = 0;
+  QUIVER_UNROLL
+  for (int k = 0; k < 18; k++) sum += std::fabs(m[k / 6].real(k % 6));
+  return sum;
+}
+
+// Multiplies rows i and j from the left by the SU(2) matrix [a b; -conj(b) conj(a)].
+QUIVER_INLINE void mix_rows(Link& m, int i, int j, Complex<double> a, Complex<double> b) {
+  const Row upper = mad(a, m[i], b * m[j]);
+  m[j] = mad(conj(a), m[j], -conj(b) * m[i]);
+  m[i] = upper;
+}
+
+// A squared length, in a matrix of size about 1, that rounding errors can account for.
+inline constexpr double negligible = 0x1p-110;
+
+// A Jacobi rotation that makes rows i and j of m orthogonal, applied to `rotation` too. False if they already are.
+QUIVER_INLINE bool orthogonalise(Link& m, Link& rotation, int i, int j) {
+  const double upper = norm2(m[i]);
+  const double lower = norm2(m[j]);
+  const Complex<double> overlap = dot(m[j], m[i]);
+  if (upper < negligible || lower < negligible || !(abs2(overlap) > 0x1p-100 * upper * lower)) return false;
+  const double gap = (upper - lower) / 2;
+  const Complex<double> tangent = (1 / (gap + std::copysign(std::sqrt(mad(gap, gap, abs2(overlap))), gap))) * overlap;
+  const double cosine = 1 / std::sqrt(1 + abs2(tangent));
+  mix_rows(m, i, j, {cosine, 0}, cosine * tangent);
+  mix_rows(rotation, i, j, {cosine, 0}, cosine * tangent);
+  return true;
+}
+
+// Puts the longer of rows i and j first, by a rotation.
+QUIVER_INLINE void order(Link& m, Link& rotation, int i, int j) {
+  if (norm2(m[i]) >= norm2(m[j])) return;
+  mix_rows(m, i, j, {0, 0}, {1, 0});
+  mix_rows(rotation, i, j, {0, 0}, {1, 0});
+}
+
+} // namespace unitary
+
+// Removes rounding errors from a matrix in SU(3): Gram-Schmidt on two rows, which fix the third.
+QUIVER_INLINE Link reunitarised(const Link& u) {
+  if (unitary::size(u) == 0) return u;
+  const unitary::Row first = unitary::normalised(u[0]);
+  const unitary::Row second = unitary::normalised(unitary::orthogonal_part(u[1], first));
+  return {{first, second, third_row(first, second)}};
+}
+
+// V (V^dagger V)^(-1/2), the closest matrix in U(3). One-sided Jacobi rotations (Hestenes, J. SIAM 6, 1958) give
+// J V = S Q with J and Q unitary and S diagonal, and the answer is J^dagger Q. V^dagger V, which would square the
+// condition number, is never formed, and equal singular values are no special case. A singular V has many closest
+// matrices, and gets one of them.
+QUIVER_INLINE Link closest_unitary(const Link& v) {
+  using namespace unitary;
+  const double scale = size(v);
+  if (scale == 0) return v;
+  Link q = (1 / std::fmax(scale, 0x1p-1022)) * v;
+  Link rotation = Link::identity();
+  constexpr int most_sweeps = 16; // convergence is quadratic, and takes about four
+  QUIVER_NO_UNROLL
+  for (int sweep = 0; sweep < most_sweeps; sweep++) {
+    bool moved = orthogonalise(q, rotation, 0, 1);
+    moved |= orthogonalise(q, rotation, 0, 2);
+    moved |= orthogonalise(q, rotation, 1, 2);
+    if (!moved) break;
+  }
+  order(q, rotation, 0, 1);
+  order(q, rotation, 0, 2);
+  order(q, rotation, 1, 2);
+
+  q[0] = normalised(q[0]);
+  if (norm2(q[1]) < negligible) {
+    const double first_axis = abs2(q[0][0]) < 0.5 ? 1 : 0;
+    q[1] = {{{first_axis, 0}, {1 - first_axis, 0}, {0, 0}}};
+  }
+  q[1] = normalised(orthogonal_part(q[1], q[0]));
+  const Row third = third_row(q[0], q[1]);
+  const Complex<double> phase = dot(third, q[2]);
+  q[2] = abs2(phase) < negligible ? third : (1 / std::sqrt(abs2(phase))) * phase * third;
+  return dagger(rotation) * q;
+}
+
+} // namespace quiver
