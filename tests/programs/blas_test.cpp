@@ -140,7 +140,8 @@ private:
     void TestBody() override {
       for (const FieldKind& kind : program_.kinds_)
         for (const Counts& counts : program_.counts_)
-          (program_.*action_)({kernel_, pair_.first, pair_.second, program_.lattice_, kind, counts});
+          if (program_.combines(kind, counts))
+            (program_.*action_)({kernel_, pair_.first, pair_.second, program_.lattice_, kind, counts});
     }
 
   private:
@@ -149,6 +150,11 @@ private:
     const BlasKernel& kernel_;
     FormatPair pair_;
   };
+
+  // How a batch is split does not depend on the field, so the matrix runs its largest on its smallest fields only.
+  [[nodiscard]] bool combines(const FieldKind& kind, const Counts& counts) const {
+    return counts_.size() == 1 || &counts != &counts_.back() || kind.shape().slices() == kinds_[0].shape().slices();
+  }
 
   void add_cases(const char* purpose, Action action) const {
     for (const FormatPair pair : pairs_)

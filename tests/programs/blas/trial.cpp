@@ -30,8 +30,8 @@ int set_size(const Trial& t, char name) {
   return among(t.kernel.reads, name) || among(t.kernel.writes, name) ? 1 : 0;
 }
 
-// Coefficients differ between right-hand sides. All but the matrices have the given modulus, so that with 1 repeated
-// calls neither overflow nor fade to zero.
+// Coefficients differ between right-hand sides. All but the matrices have a modulus from the given one to 1.
+// At exactly 1, repeated calls neither overflow nor fade to zero.
 DeviceCall make_call(const Trial& t, double least_modulus) {
   const int batch = t.counts.batch;
   DeviceCall call;
