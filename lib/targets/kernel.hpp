@@ -60,7 +60,10 @@ template <class K> constexpr int sums_of() {
 }
 
 template <class K> constexpr bool has_long_runs() {
-  return requires { K::long_runs; };
+  if constexpr (requires { K::long_runs; })
+    return K::long_runs;
+  else
+    return false;
 }
 
 // Each target defines these.
