@@ -16,6 +16,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> read_path_names{"direct", "readonly", "texture", "stream"};
 constexpr std::array<std::string_view, 3> transport_names{"staging", "ipc", "gdr"};
+constexpr std::array<std::string_view, 2> switch_names{"off", "on"};
 
 // Lower case, without blanks, quotes or hyphens: "Read-Only " is "readonly".
 std::string plain(std::string_view text) {
@@ -70,9 +71,11 @@ void Use::apply(std::string_view text) {
       next.links = choose<ReadPath>(name, value, read_path_names);
     else if (name == "halo")
       next.halo = choose<Transport>(name, value, transport_names);
+    else if (name == "block")
+      next.block = choose<bool>(name, value, switch_names);
     else
       fail("QUIVER_USE or --use: '{}' is not an option; write NAME=CHOICE, separated by commas, with spinor, x or "
-           "links ({}) or halo ({})",
+           "links ({}), halo ({}) or block (off, on)",
            name, fmt::join(read_path_names, ", "), fmt::join(transport_names, ", "));
   }
   *this = next;

@@ -1,4 +1,4 @@
-// Run-time choices that come from the environment or the command line. None of them changes a result.
+// Run-time choices that come from the environment or the command line. Only `block` changes a result.
 #pragma once
 
 #include "core/read_path.hpp"
@@ -21,6 +21,7 @@ struct Use {
   std::optional<ReadPath> x;
   std::optional<ReadPath> links;
   std::optional<Transport> halo;
+  std::optional<bool> block; // whether CG on a batch shares one Krylov space; if unset, the parameters decide
 
   // Applies text such as "links=stream,spinor=texture". An unknown name throws, listing the valid ones.
   void apply(std::string_view text);
