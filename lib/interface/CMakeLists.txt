@@ -15,6 +15,7 @@ add_library(
   param_names.cpp
   param_print.cpp
   session.cpp
+  smearing.cpp
   solver_settings.cpp
   start.cpp
   translate.cpp)
