@@ -1,6 +1,7 @@
 #include "comm/rank_grid.hpp"
 
 #include "comm/communicator.hpp"
+#include "comm/grid_choice.hpp"
 #include "core/error.hpp"
 
 #include <fmt/ranges.h>
@@ -92,12 +93,18 @@ Extents local_extents(const Extents& global, const Extents& grid) {
   return local;
 }
 
-Extents choose_grid(const Extents& global, int ranks) {
+Extents choose_grid_for_reach(const Extents& global, int ranks, int reach) {
   check_extents(global, "lattice");
   require(ranks >= 1, "a lattice cannot be split over {} ranks", ranks);
   const auto grids = grids_for(global, ranks);
   if (grids.empty()) fail("lattice {}: {}", to_string(global), advice(global, ranks));
-  return grids.front();
+  const auto roomy = std::ranges::find_if(grids, [&](const Extents& grid) {
+    return std::ranges::equal(global, grid,
+                              [&](int extent, int parts) { return parts == 1 || extent / parts >= reach; });
+  });
+  return roomy != grids.end() ? *roomy : grids.front();
 }
+
+Extents choose_grid(const Extents& global, int ranks) { return choose_grid_for_reach(global, ranks, 1); }
 
 } // namespace quiver

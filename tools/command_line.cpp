@@ -1,0 +1,271 @@
+// The only file that knows the commands' spelling. A command is one add_* function here, and one run_* function in
+// commands.hpp. Actions, their parameters and solvers come from the tables of quarks.cpp and propagator.cpp.
+#include "command_line.hpp"
+
+#include "commands.hpp"
+#include "core/error.hpp"
+#include "core/options.hpp"
+#include "io/gauge_file.hpp"
+#include "propagator.hpp"
+
+#include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+namespace quiver::program {
+namespace {
+
+using Run = std::function<int(const JobRequest&)>;
+template <class T> using Choices = std::vector<std::pair<std::string, T>>;
+
+// ---- Values. CLI11's own conversions take "010" as octal, and "-1" as a large unsigned number.
+
+template <class T> std::optional<T> number_in(const std::string& text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+template <class T>
+T whole_number(const std::string& name, const std::string& text, T least, T most = std::numeric_limits<T>::max()) {
+  const std::optional<T> value = number_in<T>(text);
+  require(value && *value >= least && *value <= most, "{} is '{}'; it must be a whole number from {} to {}", name, text,
+          least, most);
+  return *value;
+}
+
+double real_number(const std::string& name, const std::string& text, Sign sign) {
+  const std::optional<double> value = number_in<double>(text);
+  require(value && std::isfinite(*value) && (*value > 0 || (*value == 0 && sign == Sign::not_negative)),
+          "{} is '{}'; it must be a finite number, {}", name, text, sign == Sign::positive ? "above 0" : "0 or more");
+  return *value;
+}
+
+// ---- Kinds of option
+
+CLI::Option* add_text(CLI::App& app, const std::string& name, const char* kind, const std::string& help,
+                      const std::function<void(const std::string&)>& take) {
+  return app.add_option_function<std::string>(name, take, help)->type_name(kind);
+}
+
+template <class Target>
+CLI::Option* add_path(CLI::App& app, const std::string& name, Target& target, const std::string& help) {
+  return add_text(app, name, name.starts_with("--") ? "FILE" : "", help, [name, &target](const std::string& text) {
+    require(!text.empty() && !text.starts_with("--"), "{} needs a file name, not '{}'", name, text);
+    target = text;
+  });
+}
+
+template <class T>
+CLI::Option* add_whole(CLI::App& app, const std::string& name, T& target, T least, const std::string& help) {
+  return add_text(app, name, "N", help,
+                  [name, least, &target](const std::string& text) { target = whole_number(name, text, least); });
+}
+
+template <class Target>
+CLI::Option* add_extents(CLI::App& app, const std::string& name, Target& target, const std::string& help) {
+  const auto take = [name, &target](const std::vector<std::string>& words) {
+    const std::string whole = fmt::format("{} {}", name, fmt::join(words, " "));
+    require(words.size() == 4, "{}: give four numbers, X Y Z T, once", whole);
+    Extents extents{};
+    for (int mu = 0; mu < 4; mu++)
+      extents[mu] = whole_number(fmt::format("{}: the {} extent", whole, axis_name(mu)), words[mu], 1, max_extent);
+    target = extents;
+  };
+  return app.add_option_function<std::vector<std::string>>(name, take, help)
+      ->expected(4)
+      ->allow_extra_args(false)
+      ->option_text("X Y Z T");
+}
+
+template <class Target, class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, const Choices<T>& choices,
+                        const std::string& help) {
+  std::vector<std::string> names;
+  for (const auto& choice : choices) names.push_back(choice.first);
+  const auto take = [name, names, choices, &target](const std::string& text) {
+    const auto found = std::ranges::find(names, text);
+    require(found != names.end(), "{} is '{}'; choose one of {}", name, text, fmt::join(names, ", "));
+    target = choices[found - names.begin()].second;
+  };
+  return add_text(app, name, "NAME", fmt::format("{}: {}", fmt::join(names, ", "), help), take);
+}
+
+template <class Entry> Choices<std::string> names_in(const std::vector<Entry>& table) {
+  Choices<std::string> names;
+  for (const Entry& entry : table) names.emplace_back(entry.name, entry.name);
+  return names;
+}
+
+// ---- Groups of options
+
+void add_job_options(CLI::App& app, JobRequest& job) {
+  const char* group = "Options of every command";
+  add_extents(app, "--grid", job.grid, "Ranks along each direction (default: the grid with the least surface)")
+      ->group(group);
+  add_text(app, "--use", "CHOICES", "Force what the tuner would choose, as in links=stream,spinor=texture,halo=staging",
+           [&job](const std::string& text) {
+             Use().apply(text);
+             job.use += text + ",";
+           })
+      ->group(group);
+  app.add_flag_callback(
+         "--verbose", [&job] { job.verbose = true; }, "Log tuning and every iteration to standard error")
+      ->group(group);
+}
+
+void add_input(CLI::App& app, const std::string& name, GaugeInput& input) {
+  add_path(app, name, input.path, "A MILC, ILDG, SciDAC, NERSC or openQCD gauge file")->required();
+  add_extents(app, "--dim", input.extents, "The extents, for a file that does not give them");
+}
+
+// Returns --format.
+CLI::Option* add_output(CLI::App& app, const std::string& name, GaugeOutput& output, const std::string& format_help) {
+  add_path(app, name, output.path, "The gauge file to write; an old one is replaced only on success")->required();
+  CLI::Option* format = add_choice(
+      app, "--format", output.format,
+      Choices<OutputFormat>{{"ildg", OutputFormat::ildg}, {"nersc", OutputFormat::nersc}, {"milc", OutputFormat::milc}},
+      format_help);
+  add_choice(app, "--bits", output.bits, Choices<int>{{"32", 32}, {"64", 64}}, "precision (default: 64; MILC has 32)")
+      ->type_name("N");
+  return format;
+}
+
+void add_quarks(CLI::App& app, QuarkRequest& quarks) {
+  add_choice(app, "--action", quarks.action, names_in(action_table()), "the kind of quark")->required();
+  for (const ParameterEntry& parameter : parameter_table()) {
+    const std::string name = "--" + parameter.name;
+    add_text(app, name, "X", fmt::format("{} (for {})", parameter.help, actions_with(parameter.name)),
+             [name, &parameter, &quarks](const std::string& text) {
+               quarks.parameters[parameter.name] = real_number(name, text, parameter.sign);
+             });
+  }
+}
+
+void add_solver(CLI::App& app, SolverRequest& solver) {
+  add_choice(app, "--solver", solver.name, names_in(solver_table()), "the method (default: suits the action)");
+  add_text(app, "--tol", "X", fmt::format("Bound on |b - Mx|/|b| on the full lattice (default: {})", solver.tolerance),
+           [&solver](const std::string& text) {
+             solver.tolerance = real_number("--tol", text, Sign::positive);
+             require(solver.tolerance < 1, "--tol is '{}'; it must be below 1", text);
+           });
+  add_whole(app, "--max-iter", solver.max_iterations, 1,
+            fmt::format("Most iterations for a source (default: {})", solver.max_iterations));
+  add_choice(app, "--sloppy", solver.sloppy,
+             Choices<Format>{{"double", Format::f64}, {"single", Format::f32}, {"half", Format::i16}},
+             "precision of the iterations (default: suits the device)");
+}
+
+// ---- Commands
+
+Run add_info(CLI::App& app) {
+  const auto input = std::make_shared<GaugeInput>();
+  add_input(app, "FILE", *input);
+  const auto json = std::make_shared<bool>();
+  app.add_flag("--json", *json, "Print one JSON object");
+  return [=](const JobRequest& job) { return run_info(job, *input, *json); };
+}
+
+Run add_generate(CLI::App& app) {
+  const auto ensemble = std::make_shared<Ensemble>();
+  const auto output = std::make_shared<GaugeOutput>(GaugeOutput{"", OutputFormat::ildg, {}});
+  add_extents(app, "--dim", ensemble->extents, "The extents, each even")->required()->option_text("X Y Z T REQUIRED");
+  add_text(app, "--beta", "X", "The coupling of the Wilson action, 6/g^2", [ensemble](const std::string& text) {
+    ensemble->beta = real_number("--beta", text, Sign::not_negative);
+  })->required();
+  add_whole(app, "--sweeps", ensemble->sweeps, 0, "Heatbath sweeps, starting from unit links")->required();
+  add_whole(app, "--overrelax", ensemble->overrelaxations, 0,
+            fmt::format("Over-relaxation sweeps after each (default: {})", ensemble->overrelaxations));
+  add_whole(app, "--seed", ensemble->seed, std::uint64_t{0},
+            fmt::format("Names the random numbers (default: {})", ensemble->seed));
+  add_output(app, "--out", *output, "the file's format (default: ildg)");
+  return [=](const JobRequest& job) { return run_generate(job, *ensemble, *output); };
+}
+
+Run add_convert(CLI::App& app) {
+  const auto input = std::make_shared<GaugeInput>();
+  const auto output = std::make_shared<GaugeOutput>();
+  add_input(app, "IN", *input);
+  add_output(app, "OUT", *output, "the new format")->required();
+  return [=](const JobRequest& job) { return run_convert(job, *input, *output); };
+}
+
+Run add_pion(CLI::App& app) {
+  const auto input = std::make_shared<GaugeInput>();
+  const auto pion = std::make_shared<PionRequest>();
+  add_input(app, "FILE", *input);
+  add_quarks(app, pion->quarks);
+  add_solver(app, pion->solver);
+  add_path(app, "--save", pion->save, "Write the 12 solutions as a SciDAC propagator (not for staggered quarks)");
+  app.add_flag("--json", pion->json, "Print one JSON object");
+  return [=](const JobRequest& job) { return run_pion(job, *input, *pion); };
+}
+
+Run add_demo(CLI::App& /*app*/) { return run_demo; }
+
+struct Command {
+  const char* name;
+  const char* help;
+  Run (*add)(CLI::App&);
+};
+
+constexpr std::array commands{
+    Command{"info", "Check a gauge file, and print its format, extents and plaquette", add_info},
+    Command{"generate", "Make a quenched configuration by heatbath and over-relaxation", add_generate},
+    Command{"convert", "Rewrite a gauge file in another format", add_convert},
+    Command{"pion", "Solve for a point-source propagator, and print the pion correlator", add_pion},
+    Command{"demo", "Generate a small lattice, and compute a clover pion on it", add_demo},
+};
+
+constexpr const char* examples = R"(Examples:
+  quiver generate --dim 8 8 8 16 --beta 6 --sweeps 50 --seed 1 --out small.ildg
+  quiver info small.ildg
+  quiver pion small.ildg --action clover --kappa 0.13 --csw 1.769
+  mpirun -n 4 quiver pion small.ildg --action hisq --mass 0.05 --json
+
+`quiver COMMAND --help` lists a command's options. Set QUDA_RESOURCE_PATH to a folder to keep tuning results.)";
+
+[[noreturn]] void refuse_command(const std::string& fault) {
+  std::vector<std::string> names;
+  for (const Command& command : commands) names.emplace_back(command.name);
+  fail("{}; choose one of {}, or see quiver --help", fault, fmt::join(names, ", "));
+}
+
+} // namespace
+
+int run_command_line(const std::vector<std::string>& words) {
+  JobRequest job;
+  job.command_line = fmt::format("{}", fmt::join(words, " "));
+  CLI::App app("Quiver: gauge files and quark propagators, on one device or many.", "quiver");
+  app.get_formatter()->column_width(28);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.set_version_flag("--version", "quiver " QUIVER_PROJECT_VERSION " (" QUIVER_TARGET_NAME " target)");
+  add_job_options(app, job);
+  std::map<const CLI::App*, Run> runs;
+  for (const Command& command : commands) {
+    CLI::App* options = app.add_subcommand(command.name, command.help)->group("Commands");
+    runs[options] = command.add(*options);
+    add_job_options(*options, job);
+  }
+  app.require_subcommand(0, 1)->footer(examples);
+
+  try {
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = app.get_subcommands();
+    if (chosen.empty()) refuse_command(error.what());
+    // A misspelt option is the likelier cause of a missing one.
+    const std::vector<std::string> extra = app.remaining(true);
+    fail("{}; see quiver {} --help", extra.empty() ? error.what() : fmt::format("did not expect '{}'", extra.front()),
+         chosen.front()->get_name());
+  }
+  if (app.get_subcommands().empty()) refuse_command("no command was given");
+  return runs.at(app.get_subcommands().front())(job);
+}
+
+} // namespace quiver::program

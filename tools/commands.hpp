@@ -1,0 +1,71 @@
+// What each command of the program is asked to do. The command line has checked every value by itself; a command checks
+// how they go together, before its long computation. Each is collective, and returns the exit status.
+#pragma once
+
+#include "core/format.hpp"
+#include "core/geometry.hpp"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace quiver {
+enum class OutputFormat;
+}
+
+namespace quiver::program {
+
+// The options that every command takes.
+struct JobRequest {
+  std::optional<Extents> grid;
+  std::string use;
+  bool verbose = false;
+  std::string command_line; // all ranks must have the same
+};
+
+struct GaugeInput {
+  std::string path;
+  std::optional<Extents> extents;
+};
+
+struct GaugeOutput {
+  std::string path;
+  OutputFormat format{};
+  std::optional<int> bits;
+};
+
+struct Ensemble {
+  Extents extents{};
+  double beta = 0;
+  int sweeps = 0;
+  int overrelaxations = 4; // after each heatbath sweep
+  std::uint64_t seed = 1;
+};
+
+struct QuarkRequest {
+  std::string action;
+  std::map<std::string, double> parameters; // by the names of their options, without dashes
+};
+
+struct SolverRequest {
+  std::string name; // empty: the action's own
+  double tolerance = 1e-12;
+  int max_iterations = 50000;
+  std::optional<Format> sloppy;
+};
+
+struct PionRequest {
+  QuarkRequest quarks;
+  SolverRequest solver;
+  std::optional<std::string> save;
+  bool json = false;
+};
+
+int run_info(const JobRequest& request, const GaugeInput& input, bool json);
+int run_generate(const JobRequest& request, const Ensemble& ensemble, const GaugeOutput& output);
+int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeOutput& output);
+int run_pion(const JobRequest& request, const GaugeInput& input, const PionRequest& pion);
+int run_demo(const JobRequest& request);
+
+} // namespace quiver::program

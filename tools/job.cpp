@@ -1,0 +1,107 @@
+#include "job.hpp"
+
+#include "comm/grid_choice.hpp"
+#include "core/error.hpp"
+#include "gauge/heatbath.hpp"
+#include "gauge/transform.hpp"
+#include "progress_line.hpp"
+
+#include <cstring>
+
+namespace quiver::program {
+namespace {
+
+Options options_for(const JobRequest& request) {
+  Options options = Options::from_environment();
+  options.use.apply(request.use);
+  return options;
+}
+
+Communicator ranks_for(const JobRequest& request, const Extents& extents, int reach) {
+  GridRequest layout;
+  layout.grid = request.grid ? *request.grid : choose_grid_for_reach(extents, job_size(), reach);
+  Communicator comm(layout);
+  comm.require_agreement("the command line", request.command_line);
+  return comm;
+}
+
+Log log_for(const JobRequest& request) {
+  Log log;
+  log.verbosity = request.verbose ? Verbosity::verbose : Verbosity::silent;
+  log.stream = stderr;
+  return log;
+}
+
+// This rank included. Collective.
+int ranks_on_device(const Context& context) {
+  const std::size_t mine = std::hash<std::string>()(context.device.info().id);
+  const std::vector<std::byte> all = context.comm.gather_all(std::as_bytes(std::span(&mine, 1)));
+  int count = 0;
+  for (int rank = 0; rank < context.comm.size(); rank++)
+    if (context.comm.shares_host_with(rank) && std::memcmp(&all[rank * sizeof mine], &mine, sizeof mine) == 0) count++;
+  return count;
+}
+
+} // namespace
+
+Job::Job(const JobRequest& request, const Extents& extents, int reach)
+    : context(options_for(request), ranks_for(request, extents, reach), -1, log_for(request)),
+      lattice(context, extents) {
+  lattice.require_depth(reach);
+}
+
+void Job::print(std::string_view line) const {
+  if (!prints()) return;
+  std::fputs(fmt::format("{}\n", line).c_str(), stdout);
+  std::fflush(stdout);
+}
+
+std::string Job::machine() const {
+  const std::string& device = context.device.info().name;
+  return comm().size() == 1 ? device
+                            : fmt::format("{}, {} ranks as {}", device, comm().size(), to_string(comm().grid()));
+}
+
+double Job::require_memory(double device_bytes, double host_bytes) const {
+  constexpr double usable = 0.9; // the rest is for halos, buffers and the driver
+  const DeviceInfo& device = context.device.info();
+  const double sites = static_cast<double>(lattice.volume()) * ranks_on_device(context);
+  const double needed = (device_bytes + (device.is_gpu ? 0 : host_bytes)) / usable;
+  const auto memory = static_cast<double>(device.memory);
+  comm().fail_together([&] {
+    require(needed * sites <= memory,
+            "the {} lattice is too large for memory: this command needs {:.2f} GB on a {} that has {:.2f} GB; use more "
+            "{}s",
+            to_string(lattice.global()), 1e-9 * needed * sites, device.is_gpu ? "GPU" : "host", 1e-9 * memory,
+            device.is_gpu ? "GPU" : "host");
+  });
+  double shortfall = (needed - memory / sites) * usable;
+  comm().max({&shortfall, 1});
+  return -shortfall;
+}
+
+Observables measure(const GaugeField& links) { return {plaquette(links), link_trace(links)}; }
+
+StoredLinks load_links(const Job& job, const GaugeHeader& header, int border) {
+  job.require_memory(link_bytes_per_site, link_bytes_per_site);
+  StoredLinks links{read_links(header, job.comm()), GaugeField(job.lattice, border), {}};
+  links.on_device.upload(links.on_host.data(), {});
+  links.observables = measure(links.on_device);
+  verify_observables(header, links.observables.plaquette.all, links.observables.link_trace);
+  return links;
+}
+
+GaugeField generate_links(const Job& job, const Ensemble& ensemble) {
+  GaugeField links(job.lattice);
+  set_to_identity(links);
+  ProgressLine progress(job.prints());
+  for (int sweep = 0; sweep < ensemble.sweeps; sweep++) {
+    progress.show(fmt::format("sweep {} of {}", sweep + 1, ensemble.sweeps));
+    heatbath_sweep(links, ensemble.beta, ensemble.seed, sweep);
+    for (int n = 0; n < ensemble.overrelaxations; n++) overrelaxation_sweep(links);
+    links.context().device.synchronize(); // or the line would count sweeps that are only queued
+  }
+  return links;
+}
+
+} // namespace quiver::program

@@ -1,0 +1,126 @@
+// pion and demo: C(t) is the sum of |S(x, t)|^2 over space and all components, for unit sources at the origin.
+#include "core/error.hpp"
+#include "correlator.hpp"
+#include "fields/field_transfer.hpp"
+#include "gauge/transform.hpp"
+#include "io/propagator_file.hpp"
+#include "job.hpp"
+#include "progress_line.hpp"
+#include "propagator.hpp"
+#include "report.hpp"
+
+#include <filesystem>
+
+namespace quiver::program {
+namespace {
+
+constexpr SpinorLayout as_in_files{.order = SiteOrder::natural};
+
+// All sources at once if the device's total memory and QUDA_MAX_MULTI_RHS allow it, or else equal batches. Throws if
+// not even one fits.
+int batch_size(const Job& job, const ActionEntry& action) {
+  const double per_source = Propagator::bytes_per_site(action.sources);
+  const double spare = job.require_memory(action.bytes_per_site + per_source, link_bytes_per_site);
+  const int limit = job.context.options.max_batch;
+  const int most = static_cast<int>(std::min<double>(1 + spare / per_source, limit > 0 ? limit : action.sources));
+  const int batches = (action.sources + most - 1) / most;
+  return (action.sources + batches - 1) / batches;
+}
+
+// `host` is one vector's worth of memory.
+void set_point_sources(Field& b, int first_component, std::vector<double>& host) {
+  const double at_origin = b.lattice().geometry().origin == Coords{} ? 1 : 0;
+  std::ranges::fill(host, 0);
+  for (int k = 0; k < b.size(); k++) {
+    double& entry = host[2 * (first_component + k)];
+    entry = at_origin;
+    upload(b, k, host.data(), as_in_files);
+    entry = 0;
+  }
+}
+
+// Takes over the links. The writer may be null.
+PionResult compute_pion(const Job& job, GaugeField links, PionRequest request, int batch, PropagatorWriter* writer) {
+  const auto start = std::chrono::steady_clock::now();
+  const ActionEntry& action = action_for(request.quarks);
+  if (request.solver.name.empty()) request.solver.name = action.solver;
+  reunitarise(links);
+  const Quarks quarks = action.make(std::move(links), request.quarks.parameters);
+  const Propagator propagator(quarks, request.solver);
+
+  PionResult result{request, job.lattice.global(), job.machine(), std::vector<double>(job.lattice.global()[3]), {}, 0};
+  std::vector<double> host(std::size_t{2} * action.sources * job.lattice.volume());
+  ProgressLine progress(job.prints());
+  for (int first = 0; first < action.sources; first += batch) {
+    Field b(job.lattice, quarks.action->shape(2), Format::f64, std::min(batch, action.sources - first));
+    set_point_sources(b, first, host);
+    Field x = b.like();
+    const SolveReport report = propagator.solve(x, b, [&](int iteration, double residual) {
+      progress.show(fmt::format("sources {} to {}: iteration {}, residual {:.1e}", first, first + b.size() - 1,
+                                iteration, residual));
+    });
+    std::ranges::copy(report.endings, std::back_inserter(result.report.endings));
+    std::ranges::transform(result.correlator, slice_norms(x), result.correlator.begin(), std::plus());
+    for (int k = 0; writer != nullptr && result.report.converged() && k < x.size(); k++) {
+      download(host.data(), x, k, as_in_files);
+      writer->append(host);
+    }
+  }
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return result;
+}
+
+// Prints the result, and returns the exit status.
+int conclude(const Job& job, const PionResult& result) {
+  job.print(result.request.json ? pion_json(result) : pion_text(result));
+  if (result.report.converged()) return EXIT_SUCCESS;
+  if (job.prints()) std::fprintf(stderr, "quiver: %s\n", pion_failure(result).c_str());
+  return EXIT_FAILURE;
+}
+
+void check_save(const std::string& path, const GaugeInput& input, const ActionEntry& action) {
+  require(action.sources == PropagatorWriter::solutions,
+          "--save does not apply to --action {}: a propagator file holds {} solutions with four spins", action.name,
+          PropagatorWriter::solutions);
+  std::error_code missing;
+  require(!std::filesystem::equivalent(path, input.path, missing),
+          "--save '{}' would replace the gauge file; choose another name", path);
+}
+
+} // namespace
+
+int run_pion(const JobRequest& request, const GaugeInput& input, const PionRequest& pion) {
+  const ActionEntry& action = action_for(pion.quarks);
+  if (pion.save) check_save(*pion.save, input, action);
+  const GaugeHeader header = read_gauge_header(input.path, input.extents);
+  const Job job(request, header.extents, action.reach);
+  const int batch = batch_size(job, action);
+  std::unique_ptr<PropagatorWriter> writer;
+  if (pion.save)
+    writer = std::make_unique<PropagatorWriter>(
+        *pion.save, header.extents, job.comm(), Coords{},
+        fmt::format("{}, antiperiodic in time, tolerance {}", describe(pion.quarks), pion.solver.tolerance));
+
+  GaugeField links = load_links(job, header, action.reach).on_device;
+  const PionResult result = compute_pion(job, std::move(links), pion, batch, writer.get());
+  const int status = conclude(job, result);
+  if (writer && status == EXIT_SUCCESS) writer->commit();
+  return status;
+}
+
+int run_demo(const JobRequest& request) {
+  const Ensemble ensemble{.extents = {6, 6, 6, 16}, .beta = 5.7, .sweeps = 20, .overrelaxations = 1};
+  PionRequest pion;
+  pion.quarks = {"clover", {{"kappa", 0.13}, {"csw", 1.57}}};
+  pion.solver.tolerance = 1e-10;
+
+  const Job job(request, ensemble.extents);
+  const int batch = batch_size(job, action_for(pion.quarks));
+  job.print(fmt::format("Generating a quenched {} lattice: beta {}, {} sweeps", to_string(ensemble.extents),
+                        ensemble.beta, ensemble.sweeps));
+  GaugeField links = generate_links(job, ensemble);
+  job.print(fmt::format("Plaquette {:.6f}. Solving for a quark propagator\n", plaquette(links).all));
+  return conclude(job, compute_pion(job, std::move(links), pion, batch, nullptr));
+}
+
+} // namespace quiver::program

@@ -1,0 +1,55 @@
+// The actions that the program offers, periodic in space and antiperiodic in time. A new one is a function that makes
+// it and a row in action_table(); its options follow from the row.
+#pragma once
+
+#include "commands.hpp"
+#include "dirac/action.hpp"
+#include "fields/clover_field.hpp"
+#include "fields/link_field.hpp"
+
+namespace quiver::program {
+
+// An action, with the fields that it borrows.
+struct Quarks {
+  std::unique_ptr<Links> links;
+  std::unique_ptr<Links> long_links;
+  std::unique_ptr<CloverField> clover;
+  std::unique_ptr<Action> action;
+  // Roughly, the residual of the even-odd system over that of M x = b.
+  double residual_ratio = 1;
+};
+
+enum class Sign { positive, not_negative };
+
+struct ParameterEntry {
+  std::string name;
+  std::string help;
+  Sign sign;
+};
+
+struct ActionEntry {
+  using Parameters = std::map<std::string, double>;
+
+  std::string name;
+  std::vector<std::string> parameters; // all are required
+  int sources;                         // components at a site
+  int reach;                           // of its longest hop
+  std::string solver;                  // the default
+  double bytes_per_site;               // of all its fields, at their peak
+  // Takes over SU(3) links that have a border of `reach`, and changes them. Collective.
+  Quarks (*make)(GaugeField links, const Parameters& parameters);
+};
+
+const std::vector<ParameterEntry>& parameter_table();
+const std::vector<ActionEntry>& action_table();
+
+// "wilson, clover"
+std::string actions_with(const std::string& parameter);
+
+// Throws if a parameter is missing, or is not one of the action's.
+const ActionEntry& action_for(const QuarkRequest& request);
+
+// "clover, kappa 0.13, csw 1.769"
+std::string describe(const QuarkRequest& request);
+
+} // namespace quiver::program

@@ -1,0 +1,135 @@
+#include "report.hpp"
+
+#include "job.hpp"
+#include "quarks.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace quiver::program {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// File names need not be UTF-8.
+std::string text_of(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+
+std::string row(std::string_view name, const std::string& value) { return fmt::format("{:<12}{}\n", name, value); }
+
+std::string without_last_newline(std::string text) {
+  text.pop_back();
+  return text;
+}
+
+const char* byte_order_of(const GaugeHeader& header) {
+  return header.byte_order == std::endian::big ? "big" : "little";
+}
+
+// The m for which C(t) / C(t + 1) = cosh m (t - T/2) / cosh m (t + 1 - T/2), if there is one.
+std::optional<double> effective_mass(const std::vector<double>& correlator, int t) {
+  const int times = static_cast<int>(correlator.size());
+  const int from = std::abs(t - times / 2);
+  const int to = std::abs(t + 1 - times / 2);
+  const double fall = (from - to) * std::log(correlator[t] / correlator[(t + 1) % times]);
+  if (!(fall > 0) || !std::isfinite(fall)) return std::nullopt;
+  const auto log_two_cosh = [](double x) { return x + std::log1p(std::exp(-2 * x)); };
+  double low = fall;
+  double high = fall + std::numbers::ln2;
+  for (int step = 0; step < std::numeric_limits<double>::digits; step++) {
+    const double m = (low + high) / 2;
+    ((from - to) * (log_two_cosh(m * from) - log_two_cosh(m * to)) < fall ? low : high) = m;
+  }
+  return low;
+}
+
+} // namespace
+
+std::string one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::iscntrl(c) != 0; }, '?');
+  return text;
+}
+
+std::string info_text(const GaugeHeader& header, const Observables& means) {
+  const auto in_header = [](const std::optional<StoredValue>& stored) { return stored ? ", as the header says" : ""; };
+  const Plaquette& p = means.plaquette;
+  return without_last_newline(
+      row("file", one_line(header.path)) +
+      row("format", fmt::format("{}, {} bits, {}-endian", name_of(header.format), header.bits, byte_order_of(header))) +
+      row("lattice", to_string(header.extents)) + row("checksum", header.checksum ? "correct" : "none stored") +
+      row("plaquette", fmt::format("{:.12f}{}", p.all, in_header(header.plaquette))) +
+      row("  spatial", fmt::format("{:.12f}", p.spatial)) + row("  temporal", fmt::format("{:.12f}", p.temporal)) +
+      row("link trace", fmt::format("{:.12f}{}", means.link_trace, in_header(header.link_trace))));
+}
+
+std::string info_json(const GaugeHeader& header, const Observables& means) {
+  return text_of({{"file", header.path},
+                  {"format", name_of(header.format)},
+                  {"dims", header.extents},
+                  {"precision", header.bits},
+                  {"byte_order", byte_order_of(header)},
+                  {"checksum_verified", header.checksum.has_value()},
+                  {"plaquette", means.plaquette.all},
+                  {"plaquette_spatial", means.plaquette.spatial},
+                  {"plaquette_temporal", means.plaquette.temporal},
+                  {"link_trace", means.link_trace}});
+}
+
+std::string pion_text(const PionResult& result) {
+  const SolverRequest& solver = result.request.solver;
+  std::string text = row("lattice", to_string(result.extents)) + row("action", describe(result.request.quarks)) +
+                     row("solver", fmt::format("{}, tolerance {}", solver.name, solver.tolerance)) +
+                     row("device", result.machine) + row("time", fmt::format("{:.2f} s", result.seconds));
+  text += "\nsource  iterations  true residual\n";
+  for (int k = 0; const Ending& e : result.report.endings)
+    text += fmt::format("{:>6}  {:>10}  {:>13.2e}{}\n", k++, e.iterations, e.true_residual,
+                        e.reason == Reason::converged ? "" : fmt::format("  NOT CONVERGED: {}", name_of(e.reason)));
+  text += fmt::format("\n{:>6}  {:>18}  {:>14}\n", "t", "C(t)", "effective mass");
+  for (int t = 0; t < std::ssize(result.correlator); t++) {
+    const std::optional<double> mass = effective_mass(result.correlator, t);
+    text +=
+        fmt::format("{:>6}  {:>18.11e}  {:>14}\n", t, result.correlator[t], mass ? fmt::format("{:.6f}", *mass) : "-");
+  }
+  return without_last_newline(text);
+}
+
+std::string pion_json(const PionResult& result) {
+  const PionRequest& request = result.request;
+  Json json{{"dims", result.extents}, {"action", request.quarks.action}};
+  for (const auto& [name, value] : request.quarks.parameters) json[name] = value;
+  json["solver"] = request.solver.name;
+  json["tolerance"] = request.solver.tolerance;
+  json["converged"] = result.report.converged();
+  json["seconds"] = result.seconds;
+  for (const Ending& ending : result.report.endings) {
+    json["iterations"].push_back(ending.iterations);
+    json["true_residual"].push_back(ending.true_residual);
+  }
+  json["correlator"] = result.correlator;
+  for (int t = 0; t < std::ssize(result.correlator); t++) {
+    const std::optional<double> mass = effective_mass(result.correlator, t);
+    json["effective_mass"].push_back(mass ? Json(*mass) : Json());
+  }
+  return text_of(json);
+}
+
+std::string pion_failure(const PionResult& result) {
+  const auto failed = [](const Ending& ending) { return ending.reason != Reason::converged; };
+  const std::vector<Ending>& endings = result.report.endings;
+  const auto first = std::ranges::find_if(endings, failed);
+  const SolverRequest& solver = result.request.solver;
+  return fmt::format(
+      "{} of {} solves did not converge: source {} {} after {} iterations of {}, at a residual of {:.2e} "
+      "with --tol {}; try {}{}",
+      std::ranges::count_if(endings, failed), endings.size(), first - endings.begin(), name_of(first->reason),
+      first->iterations, solver.name, first->true_residual, solver.tolerance,
+      first->reason == Reason::iteration_limit ? "a larger --max-iter or another --solver"
+      : first->reason == Reason::stalled       ? "a larger --tol"
+                                               : "another --solver or a heavier quark",
+      result.request.save ? ". The propagator is not saved" : "");
+}
+
+} // namespace quiver::program

@@ -1,0 +1,35 @@
+// Results as text and as JSON, without a final newline.
+#pragma once
+
+#include "commands.hpp"
+#include "solvers/settings.hpp"
+
+namespace quiver {
+struct GaugeHeader;
+}
+
+namespace quiver::program {
+
+struct Observables;
+
+// A user's text with its control characters replaced by question marks.
+std::string one_line(std::string text);
+
+std::string info_text(const GaugeHeader& header, const Observables& means);
+std::string info_json(const GaugeHeader& header, const Observables& means);
+
+struct PionResult {
+  PionRequest request; // with the solver's name filled in
+  Extents extents;
+  std::string machine;
+  std::vector<double> correlator;
+  SolveReport report;
+  double seconds;
+};
+
+std::string pion_text(const PionResult& result);
+std::string pion_json(const PionResult& result);
+// What went wrong with a result that has not converged, and what to try.
+std::string pion_failure(const PionResult& result);
+
+} // namespace quiver::program
