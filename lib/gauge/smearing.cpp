@@ -1,4 +1,4 @@
-// The formula is evaluated from the inside out, in three passes for each mu that take 3, 9 and 3 staples a site. No
+// The formula is evaluated from the inside out, in three passes for each mu that take 3, 6 and 3 staples a site. No
 // pass reaches further than one step. The two fields in between hold one matrix for each direction other than mu.
 #include "gauge/smearing.hpp"
 
@@ -39,10 +39,9 @@ struct MiddleStaples {
     QUIVER_NO_UNROLL
     for (int n = 0; n < 3; n++) {
       const int b = across(p.mu, n);
-      const int c = b == a ? a : 6 - p.mu - a - b;
-      const double weight = b == a ? p.weights.lepage : p.weights.seven_staple;
-      if (b != a) sum = mad(p.weights.five_staple, p.inner.get(x, b), sum);
-      if (weight != 0) sum = mad(weight, staple(p.links, p.inner, c, x, p.mu, b), sum);
+      sum = mad(b == a ? p.weights.lepage : p.weights.five_staple, p.inner.get(x, b), sum);
+      if (b != a && p.weights.seven_staple != 0)
+        sum = mad(p.weights.seven_staple, staple(p.links, p.inner, 6 - p.mu - a - b, x, p.mu, b), sum);
     }
     p.out.set(x, a, sum);
   }
@@ -95,7 +94,7 @@ void make_fat_links(GaugeField& fat, const GaugeField& links, const PathWeights&
     };
     pass(over_sites(lattice, "inner_staples", 3, 7, 4), compile<InnerStaples>(), inner, links);
     inner.refresh_border();
-    pass(over_sites(lattice, "middle_staples", 3, 22, 12), compile<MiddleStaples>(), middle, inner);
+    pass(over_sites(lattice, "middle_staples", 3, 17, 8), compile<MiddleStaples>(), middle, inner);
     middle.refresh_border();
     pass(over_sites(lattice, "outer_staples", 1, 20, 12), compile<OuterStaples>(), fat, middle);
   }
