@@ -70,7 +70,8 @@ public:
   enum class Mode { read, write };
 
   Window(const std::string& file, std::string name, Mode mode, const SiteArray& array, Communicator comm)
-      : name_(std::move(name)), mode_(mode), site_bytes_(array.site_bytes), comm_(std::move(comm)), path_(file) {
+      : name_(std::move(name)), mode_(mode), site_bytes_(array.site_bytes), comm_(std::move(comm)),
+        path_(fs::absolute(file)) { // Open MPI 4 cannot open a path of one letter
     check(MPI_File_open(*static_cast<const MPI_Comm*>(comm_.mpi_communicator()), path_.c_str(),
                         mode == Mode::read ? MPI_MODE_RDONLY : MPI_MODE_WRONLY, MPI_INFO_NULL, &file_.handle));
     MPI_Datatype site = MPI_DATATYPE_NULL;
