@@ -1,0 +1,19 @@
+# These tests see the program only from outside. program.hpp lists the variables that choose how it is launched.
+add_executable(cli_test bad_input_test.cpp commands_test.cpp program.cpp reference_test.cpp)
+target_link_libraries(cli_test PRIVATE quiver_reference nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
+# All their time goes to the program.
+target_compile_options(cli_test PRIVATE -O0)
+add_dependencies(cli_test quiver)
+
+function(quiver_cli_test name filter ranks)
+  list(JOIN QUIVER_MPIRUN " " mpirun)
+  add_test(NAME ${name} COMMAND cli_test --gtest_filter=${filter})
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT};QUIVER_MPIRUN=${mpirun};QUIVER_RANKS=${ranks}" PROCESSORS ${ranks} TIMEOUT 1800)
+endfunction()
+
+quiver_cli_test(cli_commands -Reference*:BadInput* 1)
+quiver_cli_test(cli_bad_input BadInput* 1)
+quiver_cli_test(cli_reference Reference* 1)
+quiver_cli_test(cli_reference_4_ranks Reference* 4)
+set_tests_properties(cli_reference cli_reference_4_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "does not name a folder")

@@ -1,0 +1,140 @@
+#include "cli/program.hpp"
+
+namespace quiver::test {
+namespace {
+
+using testing::HasSubstr;
+
+class BadInput : public Program {
+protected:
+  BadInput() { generate("a"); }
+
+  // One message with all these parts, a failure status, and no file made or changed.
+  void refused(const std::string& arguments, const Words& parts, int ranks = 1, const Words& prefix = {}) const {
+    SCOPED_TRACE("quiver " + arguments);
+    const auto before = snapshot();
+    const Outcome outcome = run(arguments, ranks, prefix);
+    EXPECT_GT(outcome.status, 0);
+    const std::size_t start = outcome.err.find("quiver: ");
+    ASSERT_NE(start, std::string::npos) << outcome.err;
+    EXPECT_EQ(outcome.err.rfind("quiver: "), start) << outcome.err;
+    const std::string message = outcome.err.substr(start, outcome.err.find('\n', start) - start);
+    for (const std::string& part : parts) EXPECT_THAT(message, HasSubstr(part));
+    EXPECT_TRUE(snapshot() == before);
+  }
+
+private:
+  [[nodiscard]] std::map<std::string, std::string> snapshot() const {
+    std::map<std::string, std::string> contents;
+    for (const std::string& name : files()) contents[name] = read(name);
+    return contents;
+  }
+};
+
+const std::string wilson = "pion a --action wilson --kappa 0.12 ";
+// It would run for days.
+const std::string endless = "generate --dim 4 4 4 4 --beta 6 --sweeps 2000000000 ";
+
+TEST_F(BadInput, Commands) {
+  refused("", {"no command", "info, generate, convert, pion"});
+  refused("poin a", {"poin", "pion"});
+  refused("info", {"FILE", "quiver info --help"});
+  refused("info a b", {"'b'"});
+  refused("pion a --acton wilson", {"--acton"});
+  refused("convert a b", {"--format"});
+  refused("convert a b --format hdf5", {"hdf5", "ildg, nersc, milc"});
+  refused("convert a b --format milc --bits 64", {"64", "MILC"});
+  refused("info a --use links=fast", {"fast", "direct, readonly, texture, stream"});
+}
+
+TEST_F(BadInput, Numbers) {
+  for (const std::string& value : words("nan inf -0.1 0 1e999 0.1x 0,12 --json")) {
+    refused("pion a --action wilson --kappa " + value, {"--kappa", "'" + value + "'"});
+    refused("pion a --action hisq --mass " + value, {"--mass", "'" + value + "'"});
+    refused(wilson + "--tol " + value, {"--tol", "'" + value + "'"});
+  }
+  refused("pion a --action clover --kappa 0.1 --csw -1", {"--csw", "-1"});
+  refused("pion a --action wilson --kappa", {"--kappa"});
+  refused(wilson + "--kappa 0.13", {"--kappa"});
+  refused(wilson + "--tol 1", {"--tol", "below 1"});
+  refused(wilson + "--max-iter 0", {"--max-iter", "'0'"});
+  refused(wilson + "--save --json", {"--save", "file name"});
+  refused(endless + "--out b --seed -1", {"--seed", "-1"});
+  refused("generate --dim 4 4 4 4 --beta nan --sweeps 1 --out b", {"--beta", "nan"});
+  refused("generate --dim 4 4 4 4 --beta 6 --sweeps 1.5 --out b", {"--sweeps", "1.5"});
+  refused("generate --dim 4 4 4 4 --sweeps 1 --out b", {"--beta"});
+}
+
+TEST_F(BadInput, OptionsOfAnotherAction) {
+  refused("pion a --kappa 0.12", {"--action"});
+  refused("pion a --action overlap", {"overlap", "wilson, clover, staggered, hisq"});
+  refused("pion a --action clover --kappa 0.12", {"clover needs --csw"});
+  refused("pion a --action staggered", {"staggered needs --mass"});
+  refused(wilson + "--csw 1", {"--csw does not apply", "clover"});
+  refused(wilson + "--mass 0.1", {"--mass does not apply"});
+  refused(wilson + "--solver lu", {"lu", "cg, bicgstab"});
+  refused("pion a --action hisq --kappa 0.12", {"--kappa does not apply", "--mass"});
+  refused("pion a --action hisq --mass 0.1 --save s", {"--save does not apply"});
+}
+
+TEST_F(BadInput, Extents) {
+  const std::string generate = "generate --beta 6 --sweeps 1 --out b --dim ";
+  refused(generate + "4 4 5 4", {"z extent 5"});
+  refused(generate + "4 -4 4 4", {"y extent", "-4"});
+  refused(generate + "4 4 4", {"--dim"});
+  refused(generate + "1024 1024 1024 1024", {"1024x1024x1024x1024", "limit"});
+  refused(generate + "256 256 128 128", {"256x256x128x128", "too large for memory", "GB"});
+  refused("info a --dim 4 4 4 4", {"4x2x6x8", "4x4x4x4"});
+}
+
+TEST_F(BadInput, Grids) {
+  refused("info a --grid 1 1 1 2", {"needs 2 ranks", "has 1"});
+  refused("info a --grid 1 1 1 0", {"--grid", "t extent"});
+  refused("info a --grid 1 1 1 2", {"needs 2 ranks", "has 3"}, 3);
+  refused("info a --grid 1 1 2 1", {"local z extent 3", "1x1x1x2"}, 2);
+  refused("pion a --action hisq --mass 0.1 --grid 2 1 1 1", {"local x extent is 2"}, 2);
+}
+
+TEST_F(BadInput, DamagedFiles) {
+  refused("info missing", {"missing", "No such file"});
+  refused("info .", {"folder"});
+  write("b", "");
+  refused("info b", {"empty"});
+  std::string bytes = read("a");
+  write("b", bytes.substr(0, bytes.size() / 2));
+  refused("convert b a --format nersc", {"truncated"});
+  bytes[bytes.size() / 2] ^= 1;
+  write("b", bytes);
+  refused("pion b --action wilson --kappa 0.12 --save s", {"checksum"});
+  refused("convert b a --format ildg", {"checksum"}, 2);
+
+  generate("b", "--format nersc");
+  bytes = read("b");
+  write("b", bytes.replace(bytes.find("PLAQUETTE = 0.") + 14, 1, "1"));
+  refused("info b", {"header's plaquette is 0.1"});
+}
+
+TEST_F(BadInput, OutputsAreTriedBeforeTheWork) {
+  refused(endless + "--out nowhere/b", {"nowhere", "does not exist"});
+  refused(endless + "--out .", {"folder"});
+  refused(wilson + "--save nowhere/s", {"nowhere", "does not exist"});
+  refused(wilson + "--save ./a", {"would replace the gauge file"});
+  refused("generate --dim 16 16 16 16 --beta 6 --sweeps 2000000000 --out a", {"limit on file size"}, 1,
+          {"prlimit", "--fsize=30000000"});
+  refused("info a", {"standard output"}, 1, {"sh", "-c", "exec \"$@\" >/dev/full", "sh"});
+}
+
+TEST_F(BadInput, SolvesThatDoNotConverge) {
+  write("s", "an older propagator");
+  refused(wilson + "--max-iter 3 --save s", {"12 of 12", "iteration limit", "3 iterations", "not saved"});
+  refused(wilson + "--max-iter 3 --save s", {"12 of 12"}, 2);
+  refused("pion a --action staggered --mass 0.5 --tol 1e-30", {"3 of 3", "stalled", "1e-30"});
+
+  const Outcome outcome = run(wilson + "--max-iter 3 --json");
+  const auto result = nlohmann::json::parse(outcome.out);
+  EXPECT_EQ(result.at("converged"), false);
+  EXPECT_GT(result.at("true_residual").at(0), 1e-12);
+}
+
+} // namespace
+} // namespace quiver::test

@@ -1,0 +1,177 @@
+// What the commands do with good input. No sample file is needed.
+#include "cli/program.hpp"
+#include "reference/clover.hpp"
+#include "reference/gauge.hpp"
+#include "reference/operator.hpp"
+
+#include <bit>
+#include <cmath>
+
+namespace quiver::test {
+namespace {
+
+using testing::HasSubstr;
+using Reals = std::vector<double>;
+
+const std::string clover = "pion a --action clover --kappa 0.125 --csw 1.3 --json ";
+const std::string hisq = "pion a --action hisq --mass 0.1 --json ";
+
+Reals correlator_in(const Outcome& outcome) { return outcome.json().at("correlator"); }
+
+void expect_close(const Reals& found, const Reals& expected, double relative) {
+  ASSERT_EQ(found.size(), expected.size());
+  for (std::size_t t = 0; t < found.size(); t++) EXPECT_NEAR(found[t], expected[t], relative * expected[t]) << t;
+}
+
+std::uint64_t big_endian(const std::string& bytes, std::size_t at) {
+  std::uint64_t value = 0;
+  for (std::size_t i = at; i < at + 8; i++) value = value << 8 | static_cast<unsigned char>(bytes.at(i));
+  return value;
+}
+
+// Each LIME record of a type, as 64-bit complex numbers.
+std::vector<std::vector<reference::Complex>> lime_fields(const std::string& file, const std::string& type) {
+  constexpr std::size_t header = 144;
+  const auto real = [&](std::size_t at) { return std::bit_cast<double>(big_endian(file, at)); };
+  std::vector<std::vector<reference::Complex>> fields;
+  for (std::size_t at = 0; at < file.size(); at += header + (big_endian(file, at + 8) + 7) / 8 * 8) {
+    if (&file.at(at + 16) != type) continue;
+    auto& field = fields.emplace_back();
+    for (std::size_t i = 0; i < big_endian(file, at + 8); i += 16)
+      field.emplace_back(real(at + header + i), real(at + header + i + 8));
+  }
+  return fields;
+}
+
+// From the site order of files to that of the plain implementation.
+template <class Place>
+void reorder(const reference::Lattice& lattice, const std::vector<reference::Complex>& natural, Place place) {
+  const auto per_site = std::ssize(natural) / lattice.volume();
+  for (reference::Index site = 0; site < lattice.volume(); site++)
+    for (int i = 0; i < per_site; i++)
+      place(site, i) = natural[lattice.lexicographic(lattice.coords(site)) * per_site + i];
+}
+
+TEST_F(Program, DescribesItself) {
+  EXPECT_THAT(run("--version").out, testing::MatchesRegex("quiver [0-9]+\\.[0-9]+\\.[0-9]+ .*"));
+  const Outcome help = run("--help");
+  EXPECT_EQ(help.status, 0);
+  for (const std::string& command : words("info generate convert pion demo")) {
+    EXPECT_THAT(help.out, HasSubstr(command));
+    EXPECT_THAT(run(command + " --help").out, testing::AllOf(HasSubstr("quiver " + command), HasSubstr("--grid")));
+  }
+}
+
+TEST_F(Program, DemonstratesAPionAndLeavesNoFile) {
+  const Outcome demo = run("demo");
+  demo.require_success();
+  EXPECT_THAT(demo.out, testing::AllOf(HasSubstr("Plaquette 0.5"), HasSubstr("C(t)"), HasSubstr("effective mass")));
+  EXPECT_THAT(files(), testing::IsEmpty());
+}
+
+TEST_F(Program, GeneratesTheSameFileOnAnyGrid) {
+  generate("a", "--seed 7");
+  for (const auto& [grid, ranks] : {std::pair{"--grid 2 1 1 2", 4}, {"--grid 1 1 3 1", 3}, {"", 2}}) {
+    generate("b", std::string("--seed 7 ") + grid, ranks);
+    EXPECT_TRUE(read("a") == read("b")) << ranks << " ranks";
+  }
+  generate("b", "--seed 8");
+  EXPECT_FALSE(read("a") == read("b"));
+  EXPECT_EQ(files(), (std::set<std::string>{"a", "b"}));
+}
+
+TEST_F(Program, ConvertsWithoutLoss) {
+  generate("a");
+  run("convert a b --format nersc", 2).require_success();
+  EXPECT_EQ(run("info b --json").json().at("format"), "nersc_3x3");
+  run("convert b b --format ildg").require_success();
+  EXPECT_TRUE(read("a") == read("b"));
+
+  run("convert a milc --format milc").require_success();
+  const nlohmann::json rounded = run("info milc --json").json();
+  EXPECT_EQ(rounded.at("precision"), 32);
+  EXPECT_NEAR(rounded.at("plaquette"), run("info a --json").json().at("plaquette"), 1e-7);
+  run("convert milc b --format nersc --bits 32").require_success();
+  run("convert b b --format ildg").require_success();
+  run("convert b b --format milc").require_success();
+  EXPECT_TRUE(read("milc") == read("b"));
+}
+
+TEST_F(Program, TreatsFileNamesAsText) {
+  const std::string name = "a \"{}\" %s\n\033[2J";
+  run(words("generate --dim 2 2 2 2 --beta 6 --sweeps 0 --out") + Words{name}).require_success();
+  EXPECT_EQ(run(Words{"info", name, "--json"}).json().at("file"), name);
+  EXPECT_THAT(run(Words{"info", name}).out, testing::AllOf(HasSubstr("a \"{}\" %s??[2J\n"), HasSubstr("1.0000000000")));
+}
+
+TEST_F(Program, GivesOneCorrelatorHoweverItSolves) {
+  generate("a");
+  const Reals expected = correlator_in(run(clover));
+  for (const char* options : {"--solver cg", "--solver cg --sloppy half", "--sloppy half", "--sloppy double"}) {
+    SCOPED_TRACE(options);
+    expect_close(correlator_in(run(clover + options)), expected, 1e-9);
+  }
+  expect_close(correlator_in(run(clover, 1, {"env", "QUDA_MAX_MULTI_RHS=5"})), expected, 1e-9);
+  expect_close(correlator_in(run(clover + "--grid 2 1 1 1", 2)), expected, 1e-9);
+  EXPECT_EQ(correlator_in(run(clover + "--use links=stream,spinor=texture")), expected);
+  expect_close(correlator_in(run(hisq + "--sloppy half", 2)), correlator_in(run(hisq + "--solver bicgstab")), 1e-9);
+}
+
+TEST_F(Program, GivesTheSameBitsWithTuning) {
+  generate("a");
+  const Words tuned{"env", "QUDA_ENABLE_TUNING=1", "QUDA_RESOURCE_PATH=."};
+  EXPECT_EQ(correlator_in(run(hisq, 1, tuned)), correlator_in(run(hisq)));
+  EXPECT_THAT(files(), testing::Contains("quiver_tunecache.tsv"));
+}
+
+// On unit links only zero spatial momentum survives on a 2^3 lattice at large t, where a staggered quark decays with
+// sinh E = mass.
+TEST_F(Program, FindsTheMassOfAFreePion) {
+  run("generate --dim 2 2 2 64 --beta 0 --sweeps 0 --out a").require_success();
+  const nlohmann::json result = run("pion a --action staggered --mass 0.3 --json").json();
+  const Reals c = result.at("correlator");
+  const auto cosh_form = [](double m, int t) { return std::cosh(m * (t - 32)); };
+  EXPECT_NEAR(std::log(c[2] / c[4]) / 2, 2 * std::asinh(0.3), 1e-6);
+  for (const int t : {3, 4, 40, 61}) {
+    const double m = result.at("effective_mass").at(t);
+    EXPECT_NEAR(cosh_form(m, t) / cosh_form(m, t + 1), c[t] / c[t + 1], 1e-12 * c[t] / c[t + 1]) << t;
+  }
+}
+
+TEST_F(Program, SavesSolutionsWithTheResidualsThatItReports) {
+  generate("a");
+  const reference::Lattice lattice({4, 2, 6, 8});
+  reference::Links links(lattice);
+  reorder(
+      lattice, lime_fields(read("a"), "ildg-binary-data").at(0), [&](reference::Index site, int i) -> auto& {
+        return links.values[4 * site + i / 9].entries[i % 9];
+      });
+  reference::Background background(reference::with_time_boundary(links, -1));
+  background.set_clover(reference::compute_clover(links, 0.125 * 1.3));
+  QudaInvertParam param{};
+  param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
+  param.kappa = 0.125;
+  param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
+  param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
+  param.dagger = QUDA_DAG_NO;
+  const reference::Operator m(background, param);
+
+  for (const auto& [options, ranks] : {std::pair{"--solver bicgstab", 1}, {"--solver cg", 2}}) {
+    const nlohmann::json result = run(clover + "--tol 1e-7 --save s " + options, ranks).json();
+    const auto fields = lime_fields(read("s"), "scidac-binary-data");
+    ASSERT_EQ(fields.size(), 13U);
+    for (int k = 0; k < 12; k++) {
+      reference::Spinor x(lattice);
+      reorder(
+          lattice, fields[k + 1], [&](reference::Index site, int i) -> auto& { return x.at(site)[i]; });
+      reference::Spinor b(lattice);
+      b.values[k] = 1;
+      const double residual = reference::relative_distance(m.mat(x), b);
+      EXPECT_LE(residual, 1e-7) << k;
+      EXPECT_NEAR(result.at("true_residual").at(k), residual, 1e-14) << k;
+    }
+  }
+}
+
+} // namespace
+} // namespace quiver::test
