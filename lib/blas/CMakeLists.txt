@@ -1,5 +1,5 @@
 quiver_layer(blas
   SOURCES driver.cpp block.cpp
-  KERNELS update.cpp reduce.cpp heavy_quark.cpp block_kernels.cpp
+  KERNELS update.cpp reduce.cpp heavy_quark.cpp block_kernels.cpp shift_update.cpp
   USES fields)
 target_link_libraries(quiver_blas PUBLIC Eigen3::Eigen)

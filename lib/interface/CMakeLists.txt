@@ -5,10 +5,12 @@ add_library(
   quiver_interface OBJECT
   action.cpp
   benchmark.cpp
+  chrono.cpp
   clover.cpp
   gauge.cpp
   guard.cpp
   invert.cpp
+  multi_shift.cpp
   operators.cpp
   param_defaults.cpp
   param_log.cpp

@@ -1,33 +1,14 @@
 // The solver calls: move the vectors in, solve, move the solutions out, and report.
 #include "blas/blas.hpp"
 #include "interface/action.hpp"
+#include "interface/chrono.hpp"
 #include "interface/guard.hpp"
+#include "interface/meter.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 
-#include <chrono>
-
 namespace quiver::api {
 namespace {
-
-// The time and the operations of one call.
-class Meter {
-public:
-  explicit Meter(const Context& context) : context_(context), flops_(context.profile.flops()) {}
-
-  // Collective.
-  void report(QudaInvertParam& param) const {
-    param.gflops = 1e-9 * (context_.profile.flops() - flops_);
-    param.secs = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    context_.comm.sum({&param.gflops, 1});
-    context_.comm.max({&param.secs, 1});
-  }
-
-private:
-  const Context& context_;
-  double flops_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 void invert(Session& session, void* const* solution_array, void* const* source_array, int count,
             QudaInvertParam& param) {
@@ -35,7 +16,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
   require_solver_agreement(session.context.comm, param, count);
   const std::unique_ptr<Action> action = make_action(session, param, action_adjoint(param));
   const Equation equation = equation_of(param);
-  const Problem problem = problem_of(param);
+  const Problem problem = with_history(problem_of(param), session, param);
   SolverSettings settings = solver_settings(param, problem, session.context.log);
   const Guess guess = guess_of(param);
   const double normalisation = source_normalisation(param, equation);

@@ -5,6 +5,7 @@
 #include "comm/communicator.hpp"
 #include "core/log.hpp"
 #include "solvers/dirac_solve.hpp"
+#include "solvers/multi_shift.hpp"
 
 #include <quda.h>
 
@@ -16,6 +17,8 @@ Problem problem_of(const QudaInvertParam& param);
 Dagger action_adjoint(const QudaInvertParam& param);
 
 SolverSettings solver_settings(const QudaInvertParam& param, const Problem& problem, const Log& log);
+// num_offset has been checked.
+ShiftSettings shift_settings(const QudaInvertParam& param);
 Guess guess_of(const QudaInvertParam& param);
 
 // Collective.

@@ -2,15 +2,27 @@
 
 #include "blas/blas.hpp"
 #include "core/error.hpp"
+#include "runtime/context.hpp"
+#include "solvers/batches.hpp"
 #include "solvers/solve.hpp"
 
 namespace quiver {
 namespace {
 
-SolveReport in_two_passes(const LinearOperator& k, Field& x, const Field& b, const SolverSettings& settings) {
+SolveReport with_history(const LinearOperator& matrix, Field& x, const Field& b, const Problem& problem,
+                         const SolverSettings& settings, Guess guess) {
+  if (problem.guess_from_history)
+    guess = problem.history->guess(matrix, needs_hermitian(settings.method), x, b) ? Guess::given : Guess::zero;
+  SolveReport report = solve_quietly(matrix, x, b, settings, guess);
+  if (problem.keep_in_history) problem.history->remember(x, *problem.keep_in_history);
+  return report;
+}
+
+SolveReport in_two_passes(const LinearOperator& k, Field& x, const Field& b, const Problem& problem,
+                          const SolverSettings& settings) {
   Field y = b.like();
-  const SolveReport first = solve(Adjoint(k), y, b, settings);
-  SolveReport second = solve(k, x, y, settings);
+  const SolveReport first = solve_quietly(Adjoint(k), y, b, settings);
+  SolveReport second = with_history(k, x, y, problem, settings, Guess::zero);
   for (std::size_t i = 0; i < first.endings.size(); i++) {
     Ending& ending = second.endings[i];
     ending.iterations += first.endings[i].iterations;
@@ -33,7 +45,7 @@ SolveReport by_normal_error(const LinearOperator& k, Field& x, const Field& b, S
     blas::zero(x, empty);
   }
   Field y = b.like();
-  SolveReport report = solve(Normal(k, Dagger::yes), y, r, settings);
+  SolveReport report = solve_quietly(Normal(k, Dagger::yes), y, r, settings);
   k.apply(guess == Guess::given ? r : x, y, {.dagger = Dagger::yes});
   if (guess == Guess::given) blas::axpy(x, 1, r);
   return report;
@@ -42,12 +54,38 @@ SolveReport by_normal_error(const LinearOperator& k, Field& x, const Field& b, S
 SolveReport by_route(const LinearOperator& k, Field& x, const Field& b, const Problem& problem,
                      const SolverSettings& settings, Guess guess) {
   if (problem.route == Route::direct)
-    return problem.squared ? in_two_passes(k, x, b, settings) : solve(k, x, b, settings, guess);
+    return problem.squared ? in_two_passes(k, x, b, problem, settings)
+                           : with_history(k, x, b, problem, settings, guess);
   if (problem.route == Route::normal_error) return by_normal_error(k, x, b, settings, guess);
-  if (problem.squared) return solve(Normal(k), x, b, settings, guess);
+  if (problem.squared) return with_history(Normal(k), x, b, problem, settings, guess);
   Field source = b.like();
   k.apply(source, b, {.dagger = Dagger::yes});
-  return solve(Normal(k), x, source, settings, guess);
+  return with_history(Normal(k), x, source, problem, settings, guess);
+}
+
+SolveReport reduce_and_solve(const Action& action, Field& x, const Field& b, const Problem& problem,
+                             const SolverSettings& settings, Guess guess) {
+  const auto with = [&](const LinearOperator& k, Field& solution, const Field& source) {
+    if (problem.dagger == Dagger::yes) return by_route(Adjoint(k), solution, source, problem, settings, guess);
+    return by_route(k, solution, source, problem, settings, guess);
+  };
+  if (!problem.even_odd) return with(FullOperator(action), x, b);
+  const EvenOdd form = *problem.even_odd;
+  if (b.shape().parities == 1) return with(ReducedOperator(action, form), x, b);
+
+  Field kept = x.parity(form.parity);
+  Field source = kept.like();
+  action.reduce_source(source, b, form);
+  SolveReport report = with(ReducedOperator(action, form), kept, source);
+  action.complete_solution(x, b, form);
+  return report;
+}
+
+Method method_for(const Field& b, const SolverSettings& settings) {
+  constexpr int smallest_block = 4;
+  if (settings.method != Method::cg || b.size() == 1) return settings.method;
+  const bool block = b.context().options.use.block.value_or(settings.favours_block && b.size() >= smallest_block);
+  return block ? Method::block_cg : Method::cg;
 }
 
 } // namespace
@@ -56,24 +94,24 @@ SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Pr
                         const SolverSettings& settings, Guess guess) {
   const bool whole = b.shape().parities == 2;
   require(whole || problem.even_odd, "vectors of one parity need an even-odd form");
+  require(!whole || !problem.even_odd || (!problem.squared && problem.dagger == Dagger::no),
+          "only M x = b can be reduced to one parity");
   require(!problem.squared || problem.route != Route::normal_error,
           "a squared equation cannot be solved by its normal error");
   require(!problem.squared || problem.route != Route::direct || guess == Guess::zero,
           "a squared equation that is solved in two passes takes no initial guess; solve its normal form instead");
-  const auto with = [&](const LinearOperator& k, Field& solution, const Field& source) {
-    if (problem.dagger == Dagger::yes) return by_route(Adjoint(k), solution, source, problem, settings, guess);
-    return by_route(k, solution, source, problem, settings, guess);
-  };
-  if (!problem.even_odd) return with(FullOperator(action), x, b);
-  const EvenOdd form = *problem.even_odd;
-  if (!whole) return with(ReducedOperator(action, form), x, b);
+  require(!(problem.guess_from_history || problem.keep_in_history) ||
+              (problem.history != nullptr && problem.route != Route::normal_error),
+          "a chronological guess needs a history, and does not go with a solve by the normal error");
+  require(x.size() == b.size(), "solve: {} solutions for {} sources", x.size(), b.size());
 
-  require(!problem.squared && problem.dagger == Dagger::no, "only M x = b can be reduced to one parity");
-  Field kept = x.parity(form.parity);
-  Field source = kept.like();
-  action.reduce_source(source, b, form);
-  SolveReport report = with(ReducedOperator(action, form), kept, source);
-  action.complete_solution(x, b, form);
+  SolverSettings chosen = settings;
+  chosen.method = method_for(b, settings);
+  SolveReport report = in_batches(x, chosen, [&](int first, int count, const SolverSettings& of_part) {
+    Field part = x.part(first, count);
+    return reduce_and_solve(action, part, b.part(first, count), problem, of_part, guess);
+  });
+  announce(b.context().log, name_of(chosen.method), settings.stop, report);
   return report;
 }
 

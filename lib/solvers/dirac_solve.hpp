@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dirac/action.hpp"
+#include "solvers/history.hpp"
 #include "solvers/settings.hpp"
 
 namespace quiver {
@@ -19,9 +20,14 @@ struct Problem {
   Route route = Route::direct;
   bool squared = false;       // the equation is K^dagger K x = b
   Dagger dagger = Dagger::no; // replaces K by its adjoint. To reduce M^dagger x = b, pass the adjoint action instead
+  // Earlier solutions of the system that is iterated on, or of the second of two passes. Not for Route::normal_error.
+  History* history = nullptr;
+  bool guess_from_history = false;
+  std::optional<History::Keep> keep_in_history = {};
 };
 
-// The report, and the stopping rule, concern the system that is iterated on. Collective.
+// The report, and the stopping rule, concern the system that is iterated on. A batch too large for the device is
+// solved in parts, and CG becomes block CG where settings.favours_block or QUIVER_USE say so. Collective.
 SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess = Guess::zero);
 

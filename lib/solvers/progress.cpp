@@ -138,7 +138,7 @@ Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
            s.ending.iterations - s.refreshed_at >= longest_stretch;
   });
   if (!due) return live;
-  refresh(due, rr, settle);
+  refresh(together_ ? live : due, rr, settle);
   return where([](const System& s) { return s.live; });
 }
 
@@ -166,6 +166,10 @@ void Progress::refresh(const Mask& due, Scalars& rr, const Settle& settle) {
   blas::axpy(x_, 1, correction_, due.without(suspect.where([&](int k) {
     return !std::isfinite(size[k]) || !(rr[k] <= drift * systems_[k].true_rr);
   })));
+  if (settings_.rough) {
+    for (const int k : due) systems_[k].live = false;
+    return;
+  }
   measure(due);
   for (const int k : due) {
     judge(k, rr[k]);

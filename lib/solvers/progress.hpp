@@ -22,6 +22,8 @@ public:
   [[nodiscard]] const LinearOperator& matrix() const { return matrix_; }
   [[nodiscard]] const SolverSettings& settings() const { return settings_; }
   [[nodiscard]] Field& residual() { return residual_; }
+  // In the format of x. It is valid for the systems that were just refreshed.
+  [[nodiscard]] const Field& true_residual() const { return true_residual_; }
   // In the sloppy format or a more precise one: the operand marked * in blas.hpp.
   [[nodiscard]] Field& correction() { return correction_; }
 
@@ -37,6 +39,13 @@ public:
   [[nodiscard]] int iterations_left(int k) const {
     return settings_.stop.max_iterations - systems_[k].ending.iterations;
   }
+  // As many of the wanted iterations as all these systems have left.
+  [[nodiscard]] int steps_allowed(int wanted, const Mask& live) const {
+    for (const int k : live) wanted = std::min(wanted, iterations_left(k));
+    return wanted;
+  }
+  // From now on, all live systems are refreshed whenever one is.
+  void refresh_together() { together_ = true; }
 
   // Reports that system k cannot take its step. The next call refreshes it, and restarts it unless this keeps
   // happening.
@@ -91,10 +100,19 @@ private:
   Mask refreshed_;
   Mask restarted_;
   bool started_ = false;
+  bool together_ = false;
 };
 
 // The methods. Each returns when progress.next leaves nothing live.
 void iterate_cg(Progress& progress);
+void iterate_pcg(Progress& progress);
+void iterate_block_cg(Progress& progress);
+void iterate_cgne(Progress& progress);
+void iterate_cgnr(Progress& progress);
 void iterate_bicgstab(Progress& progress);
+void iterate_bicgstab_l(Progress& progress);
+void iterate_gcr(Progress& progress);
+void iterate_mr(Progress& progress);
+void iterate_s_step(Progress& progress); // CA-CG, CA-CGNE, CA-CGNR and CA-GCR
 
 } // namespace quiver

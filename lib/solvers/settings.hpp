@@ -5,20 +5,35 @@
 #include "core/per_source.hpp"
 
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
 namespace quiver {
 
 class LinearOperator;
+class Preconditioner;
 
 enum class Method {
   cg,
+  pcg,
+  block_cg,
+  cgne,
+  cgnr,
+  ca_cg,
+  ca_cgne,
+  ca_cgnr,
   bicgstab,
+  bicgstab_l,
+  gcr,
+  ca_gcr,
+  mr,
 };
 
 // "CG", "BiCGstab", ...
 std::string_view name_of(Method method);
+// Whether the matrix must be Hermitian and positive.
+bool needs_hermitian(Method method);
 
 // Every test that is set must hold, for the true residual r = b - A x. Zero leaves a test out. With no test at all, a
 // solve runs until it can do no better.
@@ -32,6 +47,14 @@ struct Stop {
   std::optional<Scalars> source_norm2 = {};
 };
 
+// The polynomials from which an s-step method builds its vectors: powers, or those of Chebyshev on an interval that
+// holds the spectrum.
+struct Basis {
+  bool chebyshev = false;
+  double lower = 0;
+  double upper = -1; // estimated if negative
+};
+
 struct SolverSettings {
   Method method = Method::cg;
   Stop stop = {};
@@ -41,6 +64,16 @@ struct SolverSettings {
   double reliable_delta = 0.1;
   // A solve has stalled after this many such updates in a row that show rounding errors and no gain.
   int patience = 3;
+  // GCR's restart length, the l of BiCGStab(l), or the s of an s-step method.
+  int krylov_size = 8;
+  Basis basis = {};
+  double relaxation = 1; // of MR's steps
+  // For GCR and PCG.
+  std::shared_ptr<Preconditioner> preconditioner = {};
+  // The system is so ill-conditioned that CG on a batch gains from sharing one Krylov space.
+  bool favours_block = false;
+  // Trust the iterated residual, and end where a refresh would be due. For inner solves.
+  bool rough = false;
   // Called after each iteration with its number and the largest relative residual in the batch.
   std::function<void(int, double)> on_iteration = {};
 };

@@ -7,8 +7,6 @@
 #include <cmath>
 #include <limits>
 
-#pragma weak invertMultiShiftQuda // null in a library without it
-
 namespace quiver::programs {
 namespace {
 
@@ -126,7 +124,6 @@ private:
     const Spinor b = source(k);
     Spinor local_b = session_.ranks.local(b);
     std::vector<Spinor> x = spoilt(p.num_offset, local_b);
-    if (invertMultiShiftQuda == nullptr) throw std::invalid_argument("this library has no multi-shift solver");
     invertMultiShiftQuda(addresses(x).data(), local_b.data(), &p);
     record(p);
     for (int i = 0; i < p.num_offset && session_.options.verify; i++)

@@ -1,0 +1,94 @@
+// Restarted, flexible GCR (Eisenstat, Elman and Schultz, SIAM J. Numer. Anal. 20, 1983), for any matrix. Only the
+// images of the directions are made orthogonal: A Z = W U, with U unit upper triangular. The solution follows from U
+// when it is needed.
+#include "blas/block.hpp"
+#include "solvers/preconditioner.hpp"
+#include "solvers/progress.hpp"
+
+namespace quiver {
+namespace {
+
+class Gcr {
+public:
+  explicit Gcr(Progress& progress)
+      : progress_(progress), r_(progress.residual()), length_(progress.settings().krylov_size),
+        u_(r_.size(), blas::Matrix::Zero(length_, length_)), steps_(r_.size(), blas::Matrix::Zero(length_, 1)) {}
+
+  void run() {
+    Scalars rr;
+    while (const Mask live = progress_.next(rr, [this](const Mask& due) { settle(due); })) {
+      if (used_ == length_ || progress_.restarted()) {
+        settle(live.without(progress_.refreshed()));
+        used_ = 0;
+      }
+      extend(live);
+      step(rr, live);
+    }
+  }
+
+private:
+  [[nodiscard]] blas::Set in_use(const blas::Set& set) const { return {set.begin(), set.begin() + used_}; }
+
+  void extend(const Mask& live) {
+    if (std::ssize(z_) == used_) z_.push_back(r_.like()), w_.push_back(r_.like());
+    if (const auto& preconditioner = progress_.settings().preconditioner)
+      preconditioner->apply(progress_.matrix(), z_[used_], r_, live);
+    else
+      blas::copy(z_[used_], r_, live);
+    progress_.matrix().apply(w_[used_], z_[used_], {live});
+    if (used_ == 0) return;
+    blas::Set newest{w_[used_]};
+    blas::Matrices overlap = blas::dot_block(in_use(w_), newest, live);
+    for (const int k : live)
+      for (int i = 0; i < used_; i++) {
+        u_[k](i, used_) = overlap[k](i, 0) / ww_[i][k];
+        overlap[k](i, 0) = -u_[k](i, used_);
+      }
+    blas::caxpy_block(newest, overlap, in_use(w_), live);
+  }
+
+  void step(Scalars& rr, const Mask& systems) {
+    const blas::DotAndNorms sums = blas::dot_and_norms(w_[used_], r_, systems);
+    const Mask live = progress_.require_positive(sums.x_norm2, systems);
+    const Complexes alpha = sums.dot / Complexes(sums.x_norm2);
+    blas::caxpy(r_, -alpha, w_[used_], live);
+    for (const int k : live) {
+      steps_[k](used_, 0) = alpha[k];
+      rr[k] = std::abs(sums.y_norm2[k] - std::norm(sums.dot[k]) / sums.x_norm2[k]);
+    }
+    blas::zero(z_[used_], systems.without(live)); // it may not be finite
+    for (const int k : systems.without(live)) u_[k].col(used_).setZero();
+    ww_.resize(used_++);
+    ww_.push_back(sums.x_norm2);
+  }
+
+  // x += Z U^-1 steps. The directions stay valid afterwards.
+  void settle(const Mask& due) {
+    if (used_ == 0 || !due) return;
+    blas::Matrices y(r_.size());
+    for (const int k : due) {
+      y[k] = steps_[k].topRows(used_);
+      for (int j = used_ - 1; j > 0; j--)
+        for (int i = 0; i < j; i++) y[k](i, 0) -= u_[k](i, j) * y[k](j, 0);
+      steps_[k].setZero();
+    }
+    blas::Set x{progress_.correction()};
+    blas::caxpy_block(x, y, in_use(z_), due);
+  }
+
+  Progress& progress_;
+  Field& r_;
+  const int length_;
+  int used_ = 0;
+  blas::Set z_;
+  blas::Set w_;
+  std::vector<Scalars> ww_;
+  blas::Matrices u_;
+  blas::Matrices steps_; // taken along each w, and not yet in x
+};
+
+} // namespace
+
+void iterate_gcr(Progress& progress) { Gcr(progress).run(); }
+
+} // namespace quiver
