@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "core/log.hpp"
 #include "fields/clover_field.hpp"
 #include "fields/field_transfer.hpp"
 #include "fields/link_codec.hpp"
