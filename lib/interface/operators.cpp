@@ -31,6 +31,11 @@ void apply_mat(const char* function, void* out, void* in, QudaInvertParam* param
   });
 }
 
+Parity agreed_parity(const Action& action, QudaParity parity) {
+  action.lattice().context().comm.require_agreement("the parity", text_of(parity));
+  return parity_of(parity);
+}
+
 NativeOperator clover_operator(const Action& action, const QudaInvertParam& param, Parity parity, CloverPart part) {
   choose<bool>(param.dslash_type, "dslash_type", {{QUDA_CLOVER_WILSON_DSLASH, true}});
   return {1, 1, [&action, parity, part](Field& out, const Field& in) {
@@ -42,7 +47,7 @@ NativeOperator clover_operator(const Action& action, const QudaInvertParam& para
 
 NativeOperator hop_operator(const Action& action, const QudaInvertParam& param, QudaParity to) {
   return {1, hop_normalisation(param),
-          [&action, parity = parity_of(to), dagger = dagger_of(param)](Field& out, const Field& in) {
+          [&action, parity = agreed_parity(action, to), dagger = dagger_of(param)](Field& out, const Field& in) {
             action.hop(out, in, parity, dagger);
           }};
 }
@@ -82,7 +87,8 @@ void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParit
 void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
     apply(session, p, &out, &in, 1, [&](const Action& action) {
-      return clover_operator(action, p, parity_of(parity), inverse != 0 ? CloverPart::inverse : CloverPart::term);
+      return clover_operator(action, p, agreed_parity(action, parity),
+                             inverse != 0 ? CloverPart::inverse : CloverPart::term);
     });
   });
 }
