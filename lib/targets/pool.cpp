@@ -24,7 +24,7 @@ std::unique_ptr<Allocation> MemoryPool::take(std::size_t size, Memory kind) {
     return std::move(freed_.extract(found).mapped());
   }
   const bool fits = kind == Memory::pinned || use_.live + size <= capacity_;
-  if (fits && use_.live + use_.pooled + size > capacity_) release();
+  if (kind == Memory::device && fits && use_.live + use_.pooled + size > capacity_) release();
   void* data = fits ? raw_allocate(size, kind) : nullptr;
   if (fits && data == nullptr) {
     release();
