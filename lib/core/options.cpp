@@ -41,7 +41,9 @@ std::string text_variable(const char* name) {
 
 int integer_variable(const char* name, int fallback) {
   std::string text = text_variable(name);
-  std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+  constexpr const char* blanks = " \t\r\n";
+  text.erase(0, text.find_first_not_of(blanks));
+  text.erase(text.find_last_not_of(blanks) + 1);
   if (text.empty()) return fallback;
   int value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
