@@ -66,8 +66,8 @@ TEST_F(Blas, AnEmptyMaskDoesNothing) {
   Set outputs{y};
   blas::zero(y, Mask{});
   blas::caxpy_block(outputs, {Matrix::Ones(1, 1)}, {x}, Mask{});
-  EXPECT_THAT(blas::caxpy_norm(y, 1.0, x, Mask{}), testing::ElementsAre(0, 0));
-  EXPECT_THAT(blas::heavy_quark_norms(x, y, Mask{}).value, testing::ElementsAre(0, 0));
+  EXPECT_THAT(listed(blas::caxpy_norm(y, 1.0, x, Mask{})), testing::ElementsAre(0, 0));
+  EXPECT_THAT(listed(blas::heavy_quark_norms(x, y, Mask{}).value), testing::ElementsAre(0, 0));
   EXPECT_EQ(blas::dot_block({x}, {y}, Mask{}).at(1).size(), 0);
   EXPECT_EQ(contents(y), y_before);
 }

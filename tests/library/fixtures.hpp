@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/error.hpp"
+#include "core/per_source.hpp"
 #include "fields/field_transfer.hpp"
 #include "runtime/context.hpp"
 
@@ -44,6 +45,9 @@ inline Numbers contents(const Field& field, int k = 0, const SpinorLayout& layou
   download(numbers.data(), field, k, layout);
   return numbers;
 }
+
+// For GoogleMock's container matchers.
+inline std::vector<double> listed(const PerSource<double>& values) { return {values.begin(), values.end()}; }
 
 // NaN if any difference is.
 inline double largest_difference(const Numbers& a, const Numbers& b) {

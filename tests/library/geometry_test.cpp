@@ -168,7 +168,7 @@ TEST(Lattice, RefusesWhatItCannotHold) {
   Context context(untuned(8));
   EXPECT_TRUE(refuses([&] { (void)Lattice(context, {4, 5, 4, 4}); }, {"4x5x4x4", "even"}));
   EXPECT_TRUE(refuses([&] { (void)Lattice(context, {4, 4, 0, 4}); }, {"4x4x0x4"}));
-  EXPECT_TRUE(refuses([&] { (void)Lattice(context, {512, 512, 512, 512}); }, {"too large", "more ranks"}));
+  EXPECT_TRUE(refuses([&] { (void)Lattice(context, {512, 512, 512, 512}); }, {"68719476736 sites", "more ranks"}));
   EXPECT_TRUE(refuses([&] { Lattice(context, {2, 2, 2, 2}).require_depth(3); }, {"t extent is 2", "3 sites"}));
 }
 

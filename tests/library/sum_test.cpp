@@ -95,7 +95,7 @@ TEST_F(ExactSum, ANanStaysInItsOwnRightHandSide) {
   numbers.back() = Limits::quiet_NaN();
   upload(x, 1, numbers.data(), {});
   const double norm = 4.0 * static_cast<double>(numbers.size());
-  EXPECT_THAT(blas::norm2(x), testing::ElementsAre(norm, testing::IsNan(), norm));
+  EXPECT_THAT(listed(blas::norm2(x)), testing::ElementsAre(norm, testing::IsNan(), norm));
 }
 
 // Blocks of up to 256 threads fit whatever registers a kernel uses.
