@@ -11,3 +11,17 @@ quiver_suite(api_tests
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 set_source_files_properties(field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp refusal_test.cpp
                             solve_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# The tests that repeat one thing many times gain nothing from more ranks.
+set(not_long --gtest_filter=-*FiveThousandRounds*:Equations.*)
+quiver_mpi_test(api_tests_2_ranks 2 api_tests ${not_long})
+quiver_mpi_test(api_tests_4_ranks 4 api_tests ${not_long}:*ForcedReadPath*:*ABatchOfHops* 2 1 2 1)
+
+add_executable(api_job job.cpp)
+target_link_libraries(api_job PRIVATE quda quiver_reference MPI::MPI_CXX)
+add_test(NAME api_job_endings
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/job_endings.sh $<TARGET_FILE:api_job> ${QUIVER_MPIRUN})
+set_tests_properties(api_job_endings PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS 4)
+
+add_test(NAME example_solve COMMAND example_solve)
+quiver_mpi_test(example_solve_mpi 2 example_solve_mpi)

@@ -163,7 +163,9 @@ TEST_F(Links, ThoseThatCompressionCannotHoldAreStoredWholeWithOneWarning) {
         load(QUDA_WILSON_DSLASH, links);
         EXPECT_TRUE(close(mat(source()), host().mat(source()), rounding(precision)));
       }
-      EXPECT_EQ(warnings(), ++expected_warnings);
+      const bool held = name == cases[0].first && compression == QUDA_RECONSTRUCT_12; // two zero rows give a third
+      expected_warnings += held ? 0 : 1;
+      EXPECT_EQ(warnings(), expected_warnings);
     }
   EXPECT_NE(output().find("storing 18"), std::string::npos);
 }

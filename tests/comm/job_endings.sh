@@ -1,27 +1,7 @@
 #!/usr/bin/env bash
 # Usage: job_endings.sh JOB_PROGRAM MPIRUN RANK_COUNT_FLAG
 # Checks that jobs end, with the right status and exactly one message.
-set -u
-job=$1
-mpirun=("${@:2}")
-failures=0
-
-# check RANKS MESSAGE SCENE...: no launcher for 0 ranks; an empty message stands for success in silence.
-check() {
-  local ranks=$1 message=$2 launcher=() output status
-  shift 2
-  ((ranks > 0)) && launcher=("${mpirun[@]}" "$ranks")
-  output=$(timeout 120 "${launcher[@]}" "$job" "$@" 2>&1)
-  status=$?
-  if [[ -z $message ]]; then
-    ((status == 0)) && return
-  elif ((status != 0 && status != 124)) && [[ $(grep -cF -- "$message" <<<"$output") == 1 ]]; then
-    return
-  fi
-  printf 'FAILED: "%s" on %s ranks should give "%s", and ended with status %s:\n%s\n' \
-    "$*" "$ranks" "${message:-success}" "$status" "$output"
-  failures=$((failures + 1))
-}
+source "$(dirname "$0")/../support/check_job.sh"
 
 check 0 "" serial
 check 1 "" serial
