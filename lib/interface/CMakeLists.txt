@@ -21,6 +21,8 @@ add_library(
   solver_settings.cpp
   start.cpp
   translate.cpp)
+target_sources(quiver_interface PRIVATE milc/clover.cpp milc/link_cache.cpp milc/measure.cpp milc/params.cpp
+                                        milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
 target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_solvers)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 

@@ -1,0 +1,218 @@
+// The calls that the MILC code makes. Valid C99 and C++. docs/milc.md says how to build MILC against them.
+//
+// A precision is 1 for single and 2 for double: first that of the caller's arrays, then that to work in. Arrays hold
+// this rank's sites, the even ones first, and links lie four to a site. A pointer to a vector addresses the full field
+// even if a call uses one parity; the other is neither read nor written. Tolerances and residuals are norms, not their
+// squares. Struct members that a call does not use may be uninitialised.
+#pragma once
+
+#include "enum_quda.h"
+#include "quda.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  const int* latsize;  // the four global extents
+  const int* machsize; // ranks in each direction; x runs fastest in a rank's number
+  int device;          // for a job of one rank. Several take the devices of their host in turn
+} QudaLayout_t;
+
+typedef struct {
+  QudaVerbosity verbosity;
+  QudaLayout_t layout;
+} QudaInitArgs_t;
+
+typedef struct {
+  int max_iter;
+  QudaParity evenodd;           // staggered calls
+  int mixed_precision;          // 0, 1, 2: iterate in the requested precision, in single, or in half
+  double boundary_phase[4];     // clover calls: the phases that the links hold, in units of pi
+  int make_resident_solution;   // not used
+  int use_resident_solution;    // not used
+  QudaInverterType solver_type; // qudaCloverInvert: BiCGstab or CG
+  double tadpole;               // not used: the scale of the long links is measured
+  double naik_epsilon;          // not used, likewise
+} QudaInvertArgs_t;
+
+// Links and momenta as members of an array of site structures or, if `site` is null, as the arrays `link` and `mom`.
+typedef struct {
+  void* site;
+  void* link;
+  size_t link_offset;
+  void* mom;
+  size_t mom_offset;
+  size_t size; // of one structure
+} QudaMILCSiteArg_t;
+
+// Neither member is used.
+typedef struct {
+  int su3_source;
+  int use_pinned_memory;
+} QudaFatLinkArgs_t;
+
+// Only n_ev_deflate is read, and it must not be positive: deflation is not supported.
+typedef struct {
+  size_t struct_size;
+  int block_size;
+  int n_conv;
+  int n_ev_deflate;
+  int n_ev;
+  int n_kr;
+  int max_restarts;
+  int poly_deg;
+  int batched_rotate;
+  int check_interval;
+  int compute_evals_batch_size;
+  double tol;
+  double qr_tol;
+  double a_min;
+  double a_max;
+  double tol_restart;
+  QudaBoolean preserve_deflation;
+  QudaBoolean preserve_evals;
+  QudaBoolean use_poly_acc;
+  QudaBoolean use_pc;
+  QudaBoolean use_norm_op;
+  QudaBoolean use_dagger;
+  QudaBoolean use_eigen_qr;
+  QudaBoolean compute_svd;
+  QudaBoolean compute_gamma5;
+  QudaBoolean require_convergence;
+  QudaBoolean arpack_check;
+  QudaBoolean partfile;
+  QudaBoolean io_parity_inflate;
+  QudaPrecision prec_eigensolver;
+  QudaPrecision save_prec;
+  QudaEigType eig_type;
+  QudaEigSpectrumType spectrum;
+  QudaParity vec_in_parity;
+  char vec_infile[512];
+  char vec_outfile[512];
+} QudaEigensolverArgs_t;
+
+typedef enum QudaMilcEigLoad_s {
+  QUDA_MILC_EIG_COMPUTE,
+  QUDA_MILC_EIG_LOAD,
+  QUDA_MILC_EIG_FROM_OTHER_PARITY
+} QudaMilcEigLoad;
+
+#pragma GCC visibility push(default)
+
+// ---- Start and end
+
+// Takes the address of the MPI_Comm to run on, or null. Call it before qudaInit.
+void qudaSetMPICommHandle(void* communicator);
+// Sets the verbosity, then calls qudaSetLayout.
+void qudaInit(QudaInitArgs_t args);
+// Starts the library. A later call may change the extents, but not the ranks.
+void qudaSetLayout(QudaLayout_t layout);
+void qudaFinalize(void);
+
+// Page-locked host memory. It lasts until it is freed, which may be after qudaFinalize.
+void* qudaAllocatePinned(size_t bytes);
+void qudaFreePinned(void* memory);
+
+// ---- Staggered quarks
+//
+// The links hold all phases and coefficients; null long links mean plain staggered quarks. They stay on the device
+// between calls. `iterations` is also an input: -1 says that the links have changed.
+
+// result = D source, on args.evenodd. It leaves *reload as it is.
+void qudaDslash(int host_precision, int precision, QudaInvertArgs_t args, const void* fat_links, const void* long_links,
+                void* source, void* result, int* reload);
+
+// Solves (4 mass^2 - D^2) x = b on args.evenodd, starting from `solution`. A tolerance of 0 turns its test off.
+void qudaInvert(int host_precision, int precision, double mass, QudaInvertArgs_t args, double tol, double tol_hq,
+                const void* fat_links, const void* long_links, void* source, void* solution, double* residual,
+                double* residual_hq, int* iterations);
+// The same for `count` sources. It reports the residuals of the last one, and the iterations of the slowest.
+void qudaInvertMsrc(int host_precision, int precision, double mass, QudaInvertArgs_t args, double tol, double tol_hq,
+                    const void* fat_links, const void* long_links, void** sources, void** solutions, double* residual,
+                    double* residual_hq, int* iterations, int count);
+// Solves (offsets[i] - D^2) x_i = b, starting from zero. After the first, a tolerance of 0 means "as far as the others
+// go".
+void qudaMultishiftInvert(int host_precision, int precision, int count, double* offsets, QudaInvertArgs_t args,
+                          const double* tols, const double* tols_hq, const void* fat_links, const void* long_links,
+                          void* source, void** solutions, double* residuals, double* residuals_hq, int* iterations);
+
+// As qudaInvert and qudaInvertMsrc.
+void qudaInvertDeflatable(int host_precision, int precision, double mass, QudaInvertArgs_t args,
+                          QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
+                          const void* long_links, void* source, void* solution, double* residual, double* residual_hq,
+                          int* iterations);
+void qudaInvertMsrcDeflatable(int host_precision, int precision, double mass, QudaInvertArgs_t args,
+                              QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
+                              const void* long_links, void** sources, void** solutions, double* residual,
+                              double* residual_hq, int* iterations, int count);
+// MILC calls this at exit. There is never a space to free.
+void qudaCleanUpDeflationSpace(void);
+
+// Smear links that hold their phases. The coefficients are those of computeKSLinkQuda. The long links may be null in
+// the first call, and the fat ones in the second, which also projects to U(3).
+void qudaLoadKSLink(int precision, QudaFatLinkArgs_t args, const double coefficients[6], void* links, void* fat_links,
+                    void* long_links);
+void qudaLoadUnitarizedLink(int precision, QudaFatLinkArgs_t args, const double coefficients[6], void* links,
+                            void* fat_links, void* unitarized_links);
+
+// ---- Clover quarks
+//
+// Vectors are in the DeGrand-Rossi basis, and the clover term C is in QUDA_PACKED_CLOVER_ORDER. Its inverse is always
+// computed anew.
+
+// Solves (C - kappa D) x = b on both parities, starting from zero. The links and the term are loaded for this call
+// alone; for a null pointer the resident field serves.
+void qudaCloverInvert(int host_precision, int precision, double kappa, double clover_coefficient, QudaInvertArgs_t args,
+                      double tol, double tol_hq, const void* links, void* clover, void* clover_inverse, void* source,
+                      void* solution, double* residual, double* residual_hq, int* iterations);
+// Solves (M^dagger M + offsets[i]) x_i = b on the even sites, with the asymmetric even-odd M of the resident fields.
+void qudaCloverMultishiftInvert(int host_precision, int precision, int count, double* offsets, double kappa,
+                                double clover_coefficient, QudaInvertArgs_t args, const double* tols, void* source,
+                                void** solutions, double* residuals, int* iterations);
+
+void qudaLoadGaugeField(int host_precision, int precision, QudaInvertArgs_t args, const void* links);
+void qudaFreeGaugeField(void);
+// Computes the term from the resident links if `clover` is null; the coefficient is kappa times c_sw. `trace_log`
+// takes the sums of log det C over the even and the odd sites. Any solution and solve type can follow.
+void qudaLoadCloverField(int host_precision, int precision, QudaInvertArgs_t args, void* clover, void* clover_inverse,
+                         QudaSolutionType solution_type, QudaSolveType solve_type, double clover_coefficient,
+                         int compute_trace_log, double* trace_log);
+void qudaFreeCloverField(void);
+
+// ---- Measurements
+//
+// With `phases_in` the links hold the staggered phases and an antiperiodic time boundary. Results are those of the
+// links without them.
+
+// The mean of Re tr / 3 over all, spatial and temporal plaquettes.
+void qudaPlaquettePhased(int precision, double plaquette[3], QudaMILCSiteArg_t* fields, int phases_in);
+// The real and imaginary part of the mean trace of the loop around time. The direction must be 3.
+void qudaPolyakovLoopPhased(int precision, double loop[2], int direction, QudaMILCSiteArg_t* fields, int phases_in);
+// The sum over all links of tr P^dagger P / 2 - 4.
+double qudaMomAction(int precision, QudaMILCSiteArg_t* fields);
+
+// ---- Not supported
+//
+// Versions of MILC from 2025 on need these in order to link. Each ends the job with a message.
+
+void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_links, const void* long_links,
+                            double mass, QudaInvertArgs_t args, QudaEigensolverArgs_t deflation, void** vectors,
+                            QudaMilcEigLoad how);
+void qudaGetDeflationSpace(void** vectors, double* eigenvalues, QudaParity parity, int count);
+void qudaProject(int precision, void** sources, void** results, int count, int modes, QudaParity parity);
+void qudaExactCurrent(int host_precision, int precision, const void* fat_links, const void* long_links,
+                      const void* ape_links, int mass_count, void* masses, QudaInvertArgs_t args,
+                      QudaEigensolverArgs_t deflation, void* first_result, void* second_result, int reload);
+void qudaExactSeaLoop(int host_precision, int precision, const void* derived_fat_links, const void* derived_long_links,
+                      const void* fat_links, const void* long_links, QudaEigensolverArgs_t deflation, void* result);
+void qudaGaugeFixingOVR(int precision, unsigned int direction, int steps, int print_interval, double relaxation,
+                        double tol, unsigned int reunitarize_interval, unsigned int stop_on_theta,
+                        QudaMILCSiteArg_t* fields);
+void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* param);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif

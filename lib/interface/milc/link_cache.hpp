@@ -1,0 +1,45 @@
+// The staggered links that stay on the device between MILC's calls. They are kept apart from the slots of quda.h, so
+// that no other call can replace them.
+//
+// MILC signals new links, but not every change that it makes in place, such as a twist of the boundary. So the arrays
+// are also compared with a sample taken at the upload, which has sites from every slice in every direction.
+#pragma once
+
+#include "interface/milc/params.hpp"
+
+#include <vector>
+
+namespace quiver::api::milc {
+
+struct HostLinks {
+  int precision;
+  const void* fat;
+  const void* three_link; // null for plain staggered quarks
+
+  bool operator==(const HostLinks&) const = default;
+};
+
+class LinkCache {
+public:
+  // Does the work with these links in the session's slots, uploading them unless they are known to be on the device.
+  // Collective.
+  void use(Session& session, const HostLinks& links, bool changed, const std::function<void()>& work);
+  void drop();
+
+private:
+  struct Origin {
+    HostLinks links;
+    Extents local;
+    std::array<QudaReconstructType, 2> compression; // in double precision, and below
+    std::vector<std::byte> sample;
+
+    bool operator==(const Origin&) const = default;
+  };
+
+  static void upload(Session& session, const Origin& origin);
+
+  std::optional<Origin> origin_;
+  std::map<QudaLinkType, LoadedLinks> slots_;
+};
+
+} // namespace quiver::api::milc

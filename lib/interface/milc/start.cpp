@@ -1,0 +1,79 @@
+// Starting and ending the library for MILC, and the memory that it asks for.
+#include "interface/milc/params.hpp"
+
+namespace quiver::api::milc {
+namespace {
+
+int rank_at(const int* position, void* grid) {
+  return static_cast<int>(
+      lexicographic({position[0], position[1], position[2], position[3]}, *static_cast<const Extents*>(grid)));
+}
+
+void set_layout(const QudaLayout_t& layout) {
+  require_pointer(layout.latsize, "the extents");
+  require_pointer(layout.machsize, "the rank grid");
+  Extents grid{};
+  Extents local{};
+  for (int mu = 0; mu < 4; mu++) {
+    grid[mu] = layout.machsize[mu];
+    require(grid[mu] > 0 && layout.latsize[mu] % grid[mu] == 0, "the {} extent {} does not divide among {} ranks",
+            axis_name(mu), layout.latsize[mu], grid[mu]);
+    local[mu] = layout.latsize[mu] / grid[mu];
+  }
+  check_extents(local, "local lattice");
+  initCommsGridQuda(4, grid.data(), rank_at, &grid);
+  initQuda(volume_of(grid) == 1 ? layout.device : -1);
+  Session& session = *current_session();
+  require(session.context.comm.grid() == grid, "the rank grid is {}, but the library was started on {}",
+          to_string(grid), to_string(session.context.comm.grid()));
+  session.state<Layout>().local = local;
+}
+
+// Never destroyed, like the session. A buffer keeps its pool alive.
+std::map<void*, Buffer>& pinned_memory() {
+  static auto* buffers = new std::map<void*, Buffer>;
+  return *buffers;
+}
+
+} // namespace
+} // namespace quiver::api::milc
+
+using namespace quiver;
+using namespace quiver::api;
+using namespace quiver::api::milc;
+
+void qudaSetMPICommHandle(void* communicator) {
+  if (communicator != nullptr) guarded(__func__, [&] { setMPICommHandleQuda(communicator); });
+}
+
+void qudaInit(QudaInitArgs_t args) {
+  guarded(__func__, [&] {
+    setVerbosityQuda(args.verbosity, "", stdout);
+    set_layout(args.layout);
+  });
+}
+
+void qudaSetLayout(QudaLayout_t layout) {
+  guarded(__func__, [&] { set_layout(layout); });
+}
+
+void qudaFinalize() { guarded(__func__, endQuda); }
+
+void* qudaAllocatePinned(size_t bytes) {
+  void* memory = nullptr;
+  guarded(__func__, [&] {
+    require(current_session() != nullptr, "the library has not been started; call qudaInit first");
+    constexpr std::size_t limit = std::size_t{1} << 48;
+    require(bytes <= limit, "{} bytes were asked for; the limit is {}", bytes, limit);
+    const Buffer buffer = current_session()->context.device.allocate(bytes, Memory::pinned);
+    memory = pinned_memory().emplace(buffer.data(), buffer).first->first;
+  });
+  return memory;
+}
+
+void qudaFreePinned(void* memory) {
+  guarded(__func__, [&] {
+    require(memory == nullptr || pinned_memory().erase(memory) == 1,
+            "the memory at {} did not come from qudaAllocatePinned, or has been freed", memory);
+  });
+}
