@@ -13,9 +13,7 @@ foreach(program dslash_test invert_test staggered_dslash_test staggered_invert_t
   target_link_libraries(${program} PRIVATE quiver_programs quiver_interface)
 endforeach()
 
-add_test(NAME dslash_matrix COMMAND dslash_test --dim 4 6 2 8 --enable-testing true --compute-clover true)
-add_test(NAME dslash_batch COMMAND dslash_test --dim 4 6 2 8 --dslash-type clover --nsrc 3 --niter 2)
-add_test(NAME staggered_dslash_matrix COMMAND staggered_dslash_test --dim 4 6 2 8 --enable-testing true)
+include(operator_tests.cmake)
 foreach(solver cg bicgstab)
   add_test(NAME invert_matrix_${solver} COMMAND invert_test --dim 4 4 2 4 --enable-testing true --dslash-type clover
                                                 --inv-type ${solver} --multishift 1)
