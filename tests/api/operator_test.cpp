@@ -111,6 +111,7 @@ TEST_P(EveryAction, EveryForcedReadPathGivesTheSameBits) {
     return results;
   };
   const auto tuned = results_with("");
+  EXPECT_EQ(warnings(), 0) << output();
   const Variable untuned("QUDA_ENABLE_TUNING", "0");
   // Any two of the three fields meet in every pair of paths.
   const std::array<std::string, 4> paths{"direct", "readonly", "texture", "stream"};

@@ -146,6 +146,13 @@ TEST_F(Refusals, KeepTheResidentFieldsWhenNewOnesAreNotFinite) {
   EXPECT_TRUE(refused([&] { loadCloverQuda(ranks().local(clover).data(), nullptr, &param); }, {"singular", "1 even"}));
 }
 
+TEST_F(Refusals, CoverASourceThatIsNotFinite) {
+  Spinor b = ranks().local(source());
+  Spinor x = b;
+  if (ranks().rank() == 0) b.values.back() = NAN;
+  EXPECT_TRUE(refused([&] { invertQuda(x.data(), b.data(), &param); }, {"source", "NaN"}));
+}
+
 TEST_F(Refusals, CoverCloverTermsThatCannotBeComputed) {
   EXPECT_TRUE(refused([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"clover_coeff", "clover_csw"}));
   gauge.anisotropy = 2;
