@@ -173,7 +173,7 @@ TEST_F(MilcStaggered, OneSignalServesTheCallsThatFollow) {
   EXPECT_LE(dslash_error(unchanged), 1e-14);
 }
 
-// MILC twists a boundary in place, and sends no signal.
+// MILC's boundary twist works in place, and sends no signal of its own.
 TEST_F(MilcStaggered, AChangedSliceIsNoticedWithoutTheSignal) {
   start({8, 8, 8, 16}, usual_grid());
   make_links(1);

@@ -1,7 +1,7 @@
 // The staggered links that stay on the device between MILC's calls. They are kept apart from the slots of quda.h, so
 // that no other call can replace them.
 //
-// MILC signals new links, but not every change that it makes in place, such as a twist of the boundary. So the arrays
+// MILC signals new links, but its routines that change them in place, such as the boundary twist, do not. So the arrays
 // are also compared with a sample taken at the upload, which has sites from every slice in every direction.
 #pragma once
 
