@@ -13,7 +13,7 @@ namespace {
 // CG takes the normal error rather than the normal equations, whose residual says little about that of M.
 template <Method method> Inverse by_krylov(const Quarks& quarks) {
   const Action& action = *quarks.action;
-  const Route route = method == Method::cg && !action.reduced_is_hermitian() ? Route::normal_error : Route::direct;
+  const Route route = needs_hermitian(method) && !action.reduced_is_hermitian() ? Route::normal_error : Route::direct;
   return [&action, route](Field& x, const Field& b, SolverSettings settings) {
     settings.method = method;
     return solve_dirac(action, x, b, {.even_odd = EvenOdd{}, .route = route}, settings);
@@ -36,6 +36,7 @@ const std::vector<SolverEntry>& solver_table() {
   static const std::vector<SolverEntry> table{
       {"cg", by_krylov<Method::cg>},
       {"bicgstab", by_krylov<Method::bicgstab>},
+      {"block-cg", by_krylov<Method::block_cg>},
   };
   return table;
 }

@@ -107,7 +107,7 @@ TEST_F(Program, TreatsFileNamesAsText) {
 TEST_F(Program, GivesOneCorrelatorHoweverItSolves) {
   generate("a");
   const Reals expected = correlator_in(run(clover));
-  for (const char* options : {"--solver cg", "--solver cg --sloppy half", "--sloppy half", "--sloppy double"}) {
+  for (const char* options : {"--solver block-cg", "--solver cg --sloppy half", "--sloppy half", "--sloppy double"}) {
     SCOPED_TRACE(options);
     expect_close(correlator_in(run(clover + options)), expected, 1e-9);
   }
@@ -115,6 +115,7 @@ TEST_F(Program, GivesOneCorrelatorHoweverItSolves) {
   expect_close(correlator_in(run(clover + "--grid 2 1 1 1", 2)), expected, 1e-9);
   EXPECT_EQ(correlator_in(run(clover + "--use links=stream,spinor=texture")), expected);
   expect_close(correlator_in(run(hisq + "--sloppy half", 2)), correlator_in(run(hisq + "--solver bicgstab")), 1e-9);
+  expect_close(correlator_in(run(hisq + "--solver block-cg")), correlator_in(run(hisq)), 1e-9);
 }
 
 TEST_F(Program, GivesTheSameBitsWithTuning) {
