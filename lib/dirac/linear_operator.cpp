@@ -45,6 +45,7 @@ Products Shifted::apply(Field& out, const Field& in, const Apply& how) const {
 }
 
 Scalars Shifted::apply_hermitian(Field& out, const Field& in, const Live& live) const {
+  if (!members(live, in.size()).where([&](int k) { return shift_[k] != 0; })) return k_.apply_hermitian(out, in, live);
   k_.apply(out, in, {live});
   return blas::axpy_re_dot(out, shift_, in, live);
 }

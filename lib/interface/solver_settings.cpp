@@ -126,13 +126,6 @@ std::shared_ptr<Preconditioner> inner_solver(const QudaInvertParam& param, const
   return std::make_shared<InnerSolve>(inner, schwarz_sweeps(param));
 }
 
-// A block shares the work on the low modes, and pays for it with vector updates that grow with its size. That wins for
-// light staggered quarks, which need thousands of iterations on short vectors.
-bool favours_block(const QudaInvertParam& param) {
-  constexpr double heaviest = 0.02;
-  return is_staggered(param) && std::abs(param.mass) <= heaviest;
-}
-
 } // namespace
 
 Problem problem_of(const QudaInvertParam& param) {
@@ -172,8 +165,8 @@ SolverSettings solver_settings(const QudaInvertParam& param, const Problem& prob
       .stop = stop_of(
           param, [&] { return tolerance(param.tol, "tol"); }, [&] { return tolerance(param.tol_hq, "tol_hq"); }),
       .sloppy = sloppy_format(param, param.cuda_prec_sloppy, "cuda_prec_sloppy"),
-      .reliable_delta = tolerance(param.reliable_delta, "reliable_delta"),
-      .favours_block = favours_block(param)};
+      .reliable_delta = tolerance(param.reliable_delta, "reliable_delta")};
+  if (is_staggered(param)) settings.quark_mass = param.mass;
   if (needs_hermitian(settings.method) && !is_hermitian(param, problem))
     fail("{} needs a Hermitian operator, and {} does not give one; choose a NORMOP solve, or QUDA_BICGSTAB_INVERTER",
          name_of(param.inv_type), name_of(param.solve_type));

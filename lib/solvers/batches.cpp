@@ -11,7 +11,6 @@ int largest_batch(const Field& like, const SolverSettings& settings, int held, i
   constexpr double operator_bytes_per_site = 3500; // links and clover term, in all their formats
   constexpr int outer_vectors = 5;                 // true residual, correction, and sources on the way to the solver
   constexpr int operator_vectors = 3;              // the residual, and what lies between hops
-  constexpr int largest_block = 16;                // the work of block CG grows with the square of its size
   const Context& context = like.context();
   const auto outer = static_cast<double>(like.vector_bytes());
   const auto sloppy = static_cast<double>(like.like(std::min(settings.sloppy, like.format()), 0).vector_bytes());

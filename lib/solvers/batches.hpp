@@ -7,6 +7,9 @@
 
 namespace quiver {
 
+// The work of block CG grows with the square of its size.
+inline constexpr int largest_block = 16;
+
 // How many right-hand sides like these can be solved at once, if `held` more vectors like them stay on the device
 // throughout, and `own` more for each one that is being solved. At least 1. Collective.
 int largest_batch(const Field& like, const SolverSettings& settings, int held, int own);

@@ -133,11 +133,16 @@ private:
     if (p_.size() == 0) return interrupt(Reason::breakdown);
     Field ap = p_.like();
     progress_.matrix().apply(ap, p_);
-    const Matrix pap = hermitian_products(p_, ap);
+    // P^dagger Q equals Q^dagger Q but for rounding. Measuring it keeps each step a true minimum, and low precision
+    // needs that.
+    Field both = ap;
+    both.append(q_);
+    const Matrix products = blas::dot_block(as_set(p_), as_set(both))[0];
+    const Matrix pap = products.leftCols(p_.size());
     const Matrix t = dense::orthonormaliser(pap, 1e-14);
     if (t.cols() < t.rows())
       return interrupt(pap.diagonal().real().minCoeff() < 0 ? Reason::indefinite : Reason::breakdown);
-    const Matrix alpha = dense::solve_with(t, h_);
+    const Matrix alpha = dense::solve_with(t, products.rightCols(p_.size()));
     add_combination(q_, ap, -alpha);
     add_combination(steps_.select(live_), p_, times(alpha, live_columns(c_)));
     old_t_ = dense::orthonormaliser(h_, 1e-14);

@@ -81,11 +81,25 @@ SolveReport reduce_and_solve(const Action& action, Field& x, const Field& b, con
   return report;
 }
 
-Method method_for(const Field& b, const SolverSettings& settings) {
-  constexpr int smallest_block = 4;
-  if (settings.method != Method::cg || b.size() == 1) return settings.method;
-  const bool block = b.context().options.use.block.value_or(settings.favours_block && b.size() >= smallest_block);
-  return block ? Method::block_cg : Method::cg;
+// A block gains once it has resolved the low modes. They number about the volume, and CG alone needs about 1 / mass
+// iterations, so that happens in time if volume * mass / sources is small.
+bool block_wins(const Field& b, const SolverSettings& settings) {
+  constexpr int fewest_sources = 4;
+  constexpr double heaviest = 0.02;
+  constexpr double most_modes = 300;
+  const double mass = std::abs(settings.quark_mass.value_or(HUGE_VAL));
+  const auto volume = static_cast<double>(volume_of(b.lattice().global()));
+  return b.size() >= fewest_sources && mass <= heaviest &&
+         volume * mass <= most_modes * std::min(b.size(), largest_block);
+}
+
+SolverSettings with_block_if_faster(const Field& b, SolverSettings settings) {
+  const std::optional<bool> forced = b.context().options.use.block;
+  if (settings.method != Method::cg || b.size() == 1 || !forced.value_or(block_wins(b, settings))) return settings;
+  settings.method = Method::block_cg;
+  // Half precision blurs the low modes, and the gain with them.
+  if (!forced) settings.sloppy = std::max(settings.sloppy, Format::f32);
+  return settings;
 }
 
 } // namespace
@@ -105,8 +119,7 @@ SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Pr
           "a chronological guess needs a history, and does not go with a solve by the normal error");
   require(x.size() == b.size(), "solve: {} solutions for {} sources", x.size(), b.size());
 
-  SolverSettings chosen = settings;
-  chosen.method = method_for(b, settings);
+  const SolverSettings chosen = with_block_if_faster(b, settings);
   SolveReport report = in_batches(x, chosen, [&](int first, int count, const SolverSettings& of_part) {
     Field part = x.part(first, count);
     return reduce_and_solve(action, part, b.part(first, count), problem, of_part, guess);

@@ -27,7 +27,7 @@ struct Problem {
 };
 
 // The report, and the stopping rule, concern the system that is iterated on. A batch too large for the device is
-// solved in parts, and CG becomes block CG where settings.favours_block or QUIVER_USE say so. Collective.
+// solved in parts, and CG becomes block CG where that is faster or QUIVER_USE says so. Collective.
 SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess = Guess::zero);
 

@@ -70,8 +70,8 @@ struct SolverSettings {
   double relaxation = 1; // of MR's steps
   // For GCR and PCG.
   std::shared_ptr<Preconditioner> preconditioner = {};
-  // The system is so ill-conditioned that CG on a batch gains from sharing one Krylov space.
-  bool favours_block = false;
+  // Of staggered quarks. From it solve_dirac judges whether block CG will be faster than CG.
+  std::optional<double> quark_mass = {};
   // Trust the iterated residual, and end where a refresh would be due. For inner solves.
   bool rough = false;
   // Called after each iteration with its number and the largest relative residual in the batch.
