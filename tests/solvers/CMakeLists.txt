@@ -1,0 +1,17 @@
+set(sources block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp multi_shift_test.cpp tuning_test.cpp)
+# The fixture of the API's suite brings main, which takes a rank grid.
+quiver_suite(solver_tests SOURCES ${sources} ../api/fixture.cpp LINK quiver_interface quiver_reference MPI::MPI_CXX)
+# GoogleTest's macros are slow to optimise, and the time goes elsewhere.
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+
+set(split --gtest_filter=*/Contract.ReachesTheTrueResidual*:*/Contract.SolvesARaggedBatch*:Schwarz.*:Shifts.OfWilson*:Chrono.Spans*)
+quiver_mpi_test(solver_tests_2_ranks_x 2 solver_tests ${split} 2 1 1 1)
+quiver_mpi_test(solver_tests_2_ranks_y 2 solver_tests ${split} 1 2 1 1)
+quiver_mpi_test(solver_tests_2_ranks_z 2 solver_tests ${split} 1 1 2 1)
+quiver_mpi_test(solver_tests_2_ranks_t 2 solver_tests --gtest_filter=*/Contract.*:Schwarz.*:Shifts.*:Chrono.* 1 1 1 2)
+set(split --gtest_filter=*/Contract.ReachesTheTrueResidual*:Schwarz.*:Shifts.OfWilson*)
+quiver_mpi_test(solver_tests_4_ranks_x 4 solver_tests ${split} 4 1 1 1)
+quiver_mpi_test(solver_tests_4_ranks_y 4 solver_tests ${split} 1 4 1 1)
+quiver_mpi_test(solver_tests_4_ranks_z 4 solver_tests ${split} 1 1 4 1)
+quiver_mpi_test(solver_tests_4_ranks_t 4 solver_tests ${split} 1 1 1 4)
+quiver_mpi_test(solver_tests_16_ranks 16 solver_tests --gtest_filter=*/Contract.ReachesTheTrueResidual*cg:*Schwarz.Needs* 2 2 2 2)
