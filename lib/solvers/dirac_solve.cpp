@@ -94,11 +94,10 @@ bool block_wins(const Field& b, const SolverSettings& settings) {
 }
 
 SolverSettings with_block_if_faster(const Field& b, SolverSettings settings) {
-  const std::optional<bool> forced = b.context().options.use.block;
-  if (settings.method != Method::cg || b.size() == 1 || !forced.value_or(block_wins(b, settings))) return settings;
+  const bool possible = settings.method == Method::cg && b.size() > 1 && b.format() >= Format::f32;
+  if (!possible || !b.context().options.use.block.value_or(block_wins(b, settings))) return settings;
   settings.method = Method::block_cg;
-  // Half precision blurs the low modes, and the gain with them.
-  if (!forced) settings.sloppy = std::max(settings.sloppy, Format::f32);
+  settings.sloppy = std::max(settings.sloppy, Format::f32);
   return settings;
 }
 

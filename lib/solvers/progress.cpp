@@ -137,8 +137,9 @@ Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
     return s.interrupted || s.claims_convergence || is_due(k, rr[k]) || is_lost(s, rr[k]) || iterations_left(k) <= 0 ||
            s.ending.iterations - s.refreshed_at >= longest_stretch;
   });
-  if (!due) return live;
-  refresh(together_ ? live : due, rr, settle);
+  const bool requested = std::exchange(requested_, false);
+  if (!due && !requested) return live;
+  refresh(together_ || requested ? live : due, rr, settle);
   return where([](const System& s) { return s.live; });
 }
 

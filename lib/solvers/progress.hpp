@@ -46,6 +46,8 @@ public:
   }
   // From now on, all live systems are refreshed whenever one is.
   void refresh_together() { together_ = true; }
+  // The next call refreshes all live systems.
+  void request_refresh() { requested_ = true; }
 
   // Reports that system k cannot take its step. The next call refreshes it, and restarts it unless this keeps
   // happening.
@@ -101,6 +103,7 @@ private:
   Mask restarted_;
   bool started_ = false;
   bool together_ = false;
+  bool requested_ = false;
 };
 
 // The methods. Each returns when progress.next leaves nothing live.

@@ -45,10 +45,13 @@ TEST_F(Block, SurvivesRepeatedDependentAndZeroSources) {
   const Spinor c = noise(1);
   // Equal, a combination, nearly equal, and in the Krylov space of another.
   const Spinors b{a, a, 0.0 * a, c, reference::Complex(0, 2) * a - 3.0 * c, a + 1e-7 * noise(2), mat(c), 1e-12 * c};
-  for (const QudaPrecision sloppy : precisions) {
+  for (const QudaPrecision sloppy : {QUDA_DOUBLE_PRECISION, QUDA_SINGLE_PRECISION}) {
     SCOPED_TRACE(testing::Message() << sloppy << " bytes");
     param.cuda_prec_sloppy = sloppy;
+    invert_all({a});
+    const int alone = param.iter;
     expect_solved(invert_all(b), b);
+    EXPECT_LT(param.iter, 2 * alone);
   }
   EXPECT_EQ(output().find("not converged"), std::string::npos) << output();
 }
