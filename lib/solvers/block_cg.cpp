@@ -50,7 +50,7 @@ public:
         start();
       else
         turn();
-      if (progress_.refreshed() || mostly_idle) note_refresh();
+      if (progress_.refreshed()) note_refresh();
       if (!step()) continue;
       const Matrix hc = times(h_, c_);
       for (const int k : live_) rr[k] = std::abs(c_.col(k).dot(hc.col(k)));
@@ -71,7 +71,7 @@ private:
     if (q_.format() == progress_.true_residual().format()) return false;
     const Matrix gram = inner(times(live_columns(c_), refreshed_t_), times(live_columns(hc), refreshed_t_));
     const Matrix t = dense::orthonormaliser(gram, 1e-14);
-    return t.cols() < t.rows() || t.rowwise().squaredNorm().maxCoeff() * fall * fall > 1;
+    return t.cols() < t.rows() || (t.rowwise().squaredNorm().array() * fall * fall > 1).any();
   }
 
   void note_refresh() {
