@@ -11,6 +11,7 @@ add_library(
   guard.cpp
   invert.cpp
   multi_shift.cpp
+  multi_source.cpp
   operators.cpp
   param_defaults.cpp
   param_log.cpp

@@ -4,6 +4,7 @@
 #include "interface/chrono.hpp"
 #include "interface/guard.hpp"
 #include "interface/meter.hpp"
+#include "interface/multi_source.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 
@@ -62,5 +63,5 @@ void invertQuda(void* solution, void* source, QudaInvertParam* param) {
 
 void invertMultiSrcQuda(void** solutions, void** sources, QudaInvertParam* param) {
   in_session(__func__, param,
-             [&](Session& session, QudaInvertParam& p) { invert(session, solutions, sources, source_count(p), p); });
+             [&](Session& session, QudaInvertParam& p) { invert_in_parts(session, solutions, sources, p, invert); });
 }

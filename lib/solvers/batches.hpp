@@ -10,15 +10,21 @@ namespace quiver {
 // The work of block CG grows with the square of its size.
 inline constexpr int largest_block = 16;
 
-// How many right-hand sides like these can be solved at once, if `held` more vectors like them stay on the device
-// throughout, and `own` more for each one that is being solved. At least 1. Collective.
-int largest_batch(const Field& like, const SolverSettings& settings, int held, int own);
+// These two give at least 1, and at most QUDA_MAX_MULTI_RHS. Collective.
+// How many sources like these, with their solutions, may be on the device at once and leave room to solve.
+int most_resident(const Field& like);
+// How many systems can be solved at once, by iterating on vectors like these, beside `held` bytes of other vectors.
+int largest_batch(const Field& like, const SolverSettings& settings, std::size_t held);
 
 // The values for a part of a batch.
 Scalars slice(const Scalars& values, int first, int count);
 
-// Calls `solve_part` on equal parts of the batch x, with the settings for each, and joins the reports. Collective.
-SolveReport in_batches(const Field& x, const SolverSettings& settings,
-                       const std::function<SolveReport(int first, int count, const SolverSettings&)>& solve_part);
+// Calls `work` on the fewest parts, of nearly equal size, that have no more than `most` members. An error is told which
+// part it concerns.
+void in_parts(int count, int most, const std::function<void(int first, int count)>& work);
+
+// The same with the settings for each part, joining the reports.
+SolveReport in_parts(int count, int most, const SolverSettings& settings,
+                     const std::function<SolveReport(int first, int count, const SolverSettings&)>& solve_part);
 
 } // namespace quiver

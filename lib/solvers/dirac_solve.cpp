@@ -94,10 +94,10 @@ bool block_wins(const Field& b, const SolverSettings& settings) {
 }
 
 SolverSettings with_block_if_faster(const Field& b, SolverSettings settings) {
-  const bool possible = settings.method == Method::cg && b.size() > 1 && b.format() >= Format::f32;
-  if (!possible || !b.context().options.use.block.value_or(block_wins(b, settings))) return settings;
-  settings.method = Method::block_cg;
-  settings.sloppy = std::max(settings.sloppy, Format::f32);
+  if (settings.method == Method::cg && b.size() > 1 && b.format() >= Format::f32 &&
+      b.context().options.use.block.value_or(block_wins(b, settings)))
+    settings.method = Method::block_cg;
+  if (settings.method == Method::block_cg) settings.sloppy = std::max(settings.sloppy, Format::f32);
   return settings;
 }
 
@@ -119,7 +119,9 @@ SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Pr
   require(x.size() == b.size(), "solve: {} solutions for {} sources", x.size(), b.size());
 
   const SolverSettings chosen = with_block_if_faster(b, settings);
-  SolveReport report = in_batches(x, chosen, [&](int first, int count, const SolverSettings& of_part) {
+  const Field iterated = whole && problem.even_odd ? b.parity(Parity::even) : b;
+  const int most = b.size() > 1 ? largest_batch(iterated, chosen, 2 * b.vector_bytes() * b.size()) : 1;
+  SolveReport report = in_parts(b.size(), most, chosen, [&](int first, int count, const SolverSettings& of_part) {
     Field part = x.part(first, count);
     return reduce_and_solve(action, part, b.part(first, count), problem, of_part, guess);
   });

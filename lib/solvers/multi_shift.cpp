@@ -188,7 +188,8 @@ SolveReport solve_shifted(const LinearOperator& matrix, Field& x, const Field& b
     polishing.stop.max_iterations -= shared_iterations;
   }
 
-  SolveReport report = in_batches(x, polishing, [&](int first, int count, const SolverSettings& of_part) {
+  const int most = largest_batch(x, polishing, x.vector_bytes() * (x.size() + 2));
+  SolveReport report = in_parts(x.size(), most, polishing, [&](int first, int count, const SolverSettings& of_part) {
     Field sources = b.like(b.format(), 0);
     while (sources.size() < count) sources.append(source.b);
     Field part = x.part(first, count);

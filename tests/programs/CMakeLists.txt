@@ -14,10 +14,10 @@ foreach(program dslash_test invert_test staggered_dslash_test staggered_invert_t
 endforeach()
 
 include(operator_tests.cmake)
-foreach(solver cg bicgstab)
-  add_test(NAME invert_matrix_${solver} COMMAND invert_test --dim 4 4 2 4 --enable-testing true --dslash-type clover
-                                                --inv-type ${solver} --multishift 1)
-endforeach()
+add_test(NAME invert_matrix COMMAND invert_test --dim 4 2 2 4 --enable-testing true --dslash-type clover)
+add_test(NAME staggered_invert_matrix COMMAND staggered_invert_test --dim 4 2 2 4 --enable-testing true --mass 0.8)
+quiver_mpi_test(invert_with_schwarz 2 invert_test --dim 4 4 2 4 --gridsize 1 1 2 1 --inv-type gcr --solve-type direct-pc
+                --precon-type mr --precon-schwarz-type additive --prec-precondition half --nsrc 3 --nsrc-tile 3)
 add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
 set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
 

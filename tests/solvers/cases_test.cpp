@@ -98,17 +98,29 @@ TEST_F(Batches, GiveTheSameBitsWhenTheyAreSplit) {
   expect_solved(parts, b);
   for (std::size_t k = 0; k < b.size(); k++) EXPECT_TRUE(same_bits(parts[k].values, whole[k].values)) << k;
   EXPECT_LT(library_device().memory_use().peak, whole_peak);
+
+  Spinors spoilt = b;
+  spoilt[4].values[0] = NAN;
+  EXPECT_TRUE(refused([&] { invert_all(spoilt); }, {"counting from source 3", "source 1 holds a NaN"}));
+
+  set_shifts({0, 0.1, 0.2, 0.3, 0.4});
+  param.cuda_prec_sloppy = QUDA_HALF_PRECISION;
+  const Spinors shifted = invert_shifted(source());
+  for (int i = 0; i < param.num_offset; i++)
+    EXPECT_LE(host().shifted_residuals(shifted[i], source(), param.offset[i]).iterated, param.tol) << i;
 }
 
 TEST_F(Batches, AreNoLargerThanFitsTheDevice) {
   Context& context = api::current_session()->context;
   const Field none(Lattice(context, {16, 16, 16, 16}), Shape::wilson(1), Format::f64, 0);
   const auto vectors = static_cast<int>(context.device.info().memory / none.vector_bytes());
-  const int for_cg = largest_batch(none, {}, 0, 2);
-  EXPECT_GT(for_cg, vectors / 30);
-  EXPECT_LT(for_cg, vectors / 7); // x, b, and five vectors of the solve
-  EXPECT_LT(largest_batch(none, {.method = Method::gcr, .krylov_size = 20}, 0, 2), vectors / 42);
-  EXPECT_EQ(largest_batch(none, {}, vectors, 0), 1);
+  EXPECT_GT(most_resident(none), vectors / 10);
+  EXPECT_LT(most_resident(none), vectors / 4);
+  const int for_cg = largest_batch(none, {}, 0);
+  EXPECT_GT(for_cg, vectors / 20);
+  EXPECT_LT(for_cg, vectors / 5);
+  EXPECT_LT(largest_batch(none, {.method = Method::gcr, .krylov_size = 20}, 0), vectors / 42);
+  EXPECT_EQ(largest_batch(none, {}, context.device.info().memory), 1);
 }
 
 TEST_F(Schwarz, NeedsFewerOuterIterationsThoughMostRanksSeeNoSource) {
