@@ -39,6 +39,7 @@ protected:
 
   [[nodiscard]] Spinors noises(int count) const {
     Spinors all;
+    all.reserve(count);
     for (int k = 0; k < count; k++) all.push_back(noise(k));
     return all;
   }
