@@ -28,10 +28,19 @@ target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(quda SHARED)
-target_link_libraries(quda PUBLIC quiver_headers PRIVATE quiver_interface)
-set_target_properties(quda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-# Only the C API is exported, so a client's own CUDA runtime or fmt cannot clash with ours. The standard library's
-# templates ignore hidden visibility; the version script hides them with every other C++ name.
-file(CONFIGURE OUTPUT exports.map CONTENT "{ local: _Z*; };\n")
+target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface)
+set_target_properties(quda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                      LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Only the public API is exported, so a client's own CUDA runtime or fmt cannot clash with ours.
 target_link_options(quda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined
-                                 LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+                                 LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The same library, for clients of the C++ API.
+add_library(quiver_library INTERFACE)
+target_link_libraries(quiver_library INTERFACE quda)
+target_compile_features(quiver_library INTERFACE cxx_std_20)
+set_target_properties(quiver_library PROPERTIES EXPORT_NAME quiver)
+
+# The names that the installed packages give them.
+add_library(QUDA::quda ALIAS quda)
+add_library(Quiver::quiver ALIAS quiver_library)

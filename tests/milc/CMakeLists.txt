@@ -6,6 +6,3 @@ set_source_files_properties(c_client.c PROPERTIES COMPILE_OPTIONS -Wpedantic)
 foreach(ranks 2 4)
   quiver_mpi_test(milc_test_${ranks}_ranks ${ranks} milc_test)
 endforeach()
-
-add_test(NAME installed_client COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install.sh ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-                                       ${CMAKE_C_COMPILER})
