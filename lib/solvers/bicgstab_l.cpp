@@ -7,6 +7,22 @@
 namespace quiver {
 namespace {
 
+// The gamma_j that minimise |r_0 - sum of gamma_j r_j|, from the inner products of the r_j. The last is kept from being
+// so small that rho loses its digits (Sleijpen and van der Vorst, Numer. Algorithms 10, 1995).
+blas::Matrix polynomial(const blas::Matrix& gram) {
+  constexpr double dependence = 1e-15;
+  constexpr double least_cosine = 0.7;
+  const Eigen::Index l = gram.rows() - 1;
+  const blas::Matrix t = dense::orthonormaliser(gram.bottomRightCorner(l, l), dependence, dense::Dependent::stop);
+  blas::Matrix parts = dense::inner(t, gram.bottomLeftCorner(l, 1));
+  if (parts.rows() == l) {
+    const double left = gram(0, 0).real() - parts.topRows(l - 1).squaredNorm();
+    const double cosine = std::abs(parts(l - 1, 0)) / std::sqrt(left);
+    if (cosine > 0 && cosine < least_cosine) parts(l - 1, 0) *= least_cosine / cosine;
+  }
+  return dense::times(t, parts);
+}
+
 class BicgstabL {
 public:
   explicit BicgstabL(Progress& progress)
@@ -47,7 +63,6 @@ private:
   }
 
   void minimise(int length, const Mask& live) {
-    constexpr double dependence = 1e-15;
     const auto span = [&](const blas::Set& set, int first) {
       return blas::Set(set.begin() + first, set.begin() + first + length);
     };
@@ -55,9 +70,7 @@ private:
     const blas::Matrices gram = blas::hermitian_dot_block(powers, powers, live);
     blas::Matrices gamma(gram.size());
     for (const int k : live) {
-      const blas::Matrix t =
-          dense::orthonormaliser(gram[k].bottomRightCorner(length, length), dependence, dense::Dependent::stop);
-      gamma[k] = dense::solve_with(t, gram[k].bottomLeftCorner(length, 1));
+      gamma[k] = polynomial(gram[k]);
       rho_[k] *= -gamma[k](length - 1, 0);
       if (!std::isnormal(std::abs(rho_[k]))) progress_.interrupt(k, Reason::breakdown);
     }
