@@ -41,6 +41,8 @@ Matrices inner_products(const Set& x, const Set& y, const Live& live, bool hermi
   check_sets("block of inner products", x, y);
   const Field& first = y.front();
   const Mask rows = members(live, first.size());
+  const auto wide = wide_dot_block_kernel(x.front().format(), first.format(), first.shape().cell);
+  const int side = wide && std::max(count(x), count(y)) > tile ? wide_tile : tile;
   struct Corner {
     int k, i, j;
   };
@@ -49,22 +51,23 @@ Matrices inner_products(const Set& x, const Set& y, const Live& live, bool hermi
   Matrices result(first.size());
   for (const int k : rows) {
     result[k].setZero(count(x), count(y));
-    for (int i = 0; i < count(x); i += tile)
-      for (int j = hermitian ? i : 0; j < count(y); j += tile) {
+    for (int i = 0; i < count(x); i += side)
+      for (int j = hermitian ? i : 0; j < count(y); j += side) {
         corners.push_back({k, i, j});
         DotTile& t = tiles.emplace_back();
-        for (int n = 0; n < tile; n++) t.x[n] = data_or_null(x, i + n, k), t.y[n] = data_or_null(y, j + n, k);
+        for (int n = 0; n < side; n++) t.x[n] = data_or_null(x, i + n, k), t.y[n] = data_or_null(y, j + n, k);
       }
   }
   DotBlockArgs args{Padding(first.lattice()), {}};
   const Buffer long_table = args.tiles.fill(first.context().device, tiles);
-  const auto sums =
-      reduce(first.context(), block_launch("dot_block", x, y, static_cast<int>(tiles.size()), rows.size(), 1),
-             dot_block_kernel(x.front().format(), first.format(), first.shape().cell), args);
+  const auto sums = reduce(
+      first.context(),
+      block_launch(side == tile ? "dot_block" : "wide_dot_block", x, y, static_cast<int>(tiles.size()), rows.size(), 1),
+      side == tile ? dot_block_kernel(x.front().format(), first.format(), first.shape().cell) : *wide, args);
   const double* sum = sums.data();
   for (const auto [k, i, j] : corners)
-    for (int n = 0; n < tile * tile; n++, sum += 2)
-      if (i + n / tile < count(x) && j + n % tile < count(y)) result[k](i + n / tile, j + n % tile) = {sum[0], sum[1]};
+    for (int n = 0; n < side * side; n++, sum += 2)
+      if (i + n / side < count(x) && j + n % side < count(y)) result[k](i + n / side, j + n % side) = {sum[0], sum[1]};
   if (hermitian)
     for (const int k : rows) {
       result[k].diagonal().imag().setZero();

@@ -8,7 +8,7 @@ namespace {
 template <Format x_format, Format y_format, int cell> struct DotBlock {
   using Args = DotBlockArgs;
   static constexpr int sums = 2 * tile * tile;
-  [[maybe_unused]] static constexpr bool long_runs = true;
+  static constexpr int longest_run = 16;
   static constexpr int piece = cell == 3 ? 3 : x_format == Format::f64 ? 2 : 4;
 
   template <Format format>

@@ -7,11 +7,12 @@
 namespace quiver::blas {
 
 inline constexpr int tile = 4;
+inline constexpr int wide_tile = 8; // of inner products on tensor cores
 
 // Unused places hold null.
 struct DotTile {
-  const std::byte* x[tile];
-  const std::byte* y[tile];
+  const std::byte* x[wide_tile];
+  const std::byte* y[wide_tile];
 };
 
 struct DotBlockArgs {
@@ -37,6 +38,8 @@ struct UpdateBlockArgs {
 
 // Sums 2 (tile * i + j) and the next are the real and imaginary parts of <x_i, y_j>.
 Kernel<DotBlockArgs> dot_block_kernel(Format x, Format y, int cell);
+// The same with wide_tile, if the target has such a kernel.
+std::optional<Kernel<DotBlockArgs>> wide_dot_block_kernel(Format x, Format y, int cell);
 Kernel<UpdateBlockArgs> update_block_kernel(Format x, Format y, int cell);
 
 } // namespace quiver::blas

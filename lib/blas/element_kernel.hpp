@@ -22,6 +22,7 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
   using Args = ElementArgs;
   using T = Real<std::max(common, precise)>;
   static constexpr int sums = Op::usage.sums;
+  static constexpr int longest_run = sums > 0 ? 4 : 1;
 
   static constexpr int piece_size() {
     constexpr int bytes_in_flight = 384;

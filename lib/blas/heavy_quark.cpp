@@ -21,6 +21,7 @@ struct HeavyQuarkArgs {
 template <int n> struct HeavyQuark {
   using Args = HeavyQuarkArgs;
   static constexpr int sums = 3;
+  static constexpr int longest_run = 4;
 
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& a, int item, int row) {
     if (!a.padding.holds_site(item)) return;
@@ -31,6 +32,9 @@ template <int n> struct HeavyQuark {
     QUIVER_NO_UNROLL
     for (int c = 0; c < a.cells; c++) {
       const int cell = item + (a.padding.slice.quotient(item) * (a.cells - 1) + c) * stride;
+      QUIVER_UNROLL
+      for (int i = 1; i < 3; i++) // each read is a branch, and would wait for the one before
+        if (fields[i] != nullptr && a.format[i] == Format::i16) Cell<Format::i16, n>::prefetch(fields[i], cell);
       Vector<double, n> x = read_any<n>(a.format[0], fields[0], cell);
       if (fields[1] != nullptr) x = mad(1.0, read_any<n>(a.format[1], fields[1], cell), x);
       add_norm2(x_norm2, x);

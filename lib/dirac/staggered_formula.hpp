@@ -39,6 +39,8 @@ template <Format format, Recon recon, int sources> struct StaggeredFormula : Sta
   }
 
   static QUIVER_INLINE void add_hops(Vector<T, 3> (&sum)[width], const auto& at) {
+    at.template prefetch_links<recon>(1, at.depth());
+    if (at.depth() == 3) at.template prefetch_links<Recon::r18>(0, 1);
     add_legs<recon>(sum, at, 1, at.depth());
     if (at.depth() == 3) add_legs<Recon::r18>(sum, at, 0, 1);
   }

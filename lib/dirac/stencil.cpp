@@ -33,6 +33,10 @@ public:
     args_.depth = stencil.depth;
     args_.sign = how.dagger == Dagger::no ? 1 : -1;
     args_.halo_bytes = face_bytes(stencil, in, 1);
+    static const int ahead = std::getenv("XAHEAD") ? std::atoi(std::getenv("XAHEAD")) : 0;
+    args_.ahead = ahead;
+    args_.is_part = epilogue.part.has_value();
+    args_.part = epilogue.part.value_or(HopPart{});
     args_.a = epilogue.a;
     args_.b = epilogue.b;
     args_.sums = how.sums();
@@ -88,15 +92,24 @@ public:
 
   void launch(const LaunchParam& param) override {
     HaloExchange& exchange = lattice_.halo_exchange();
-    pack(exchange.begin(face_bytes(stencil_, in_, args_.count), transports_.at(param.variant)));
-    exchange.send();
+    const FacePointers places = exchange.begin(face_bytes(stencil_, in_, args_.count), transports_.at(param.variant));
+    const Wave last = lattice_.x_goes_ahead() ? Wave::rest : Wave::all;
+    if (last == Wave::rest) {
+      pack(places, Wave::x);
+      exchange.mark_packed();
+      exchange.send(Wave::x);
+    }
+    pack(places, last);
+    exchange.mark_packed();
+    if (last == Wave::rest) args_.halo = exchange.receive(Wave::x);
     compute(Region::interior, false);
-    args_.halo = exchange.receive();
+    exchange.send(last);
+    args_.halo = exchange.receive(last);
     compute(Region::surface, true);
   }
 
 private:
-  [[nodiscard]] bool forced() const { return context_.options.use.forces_reads(); }
+  [[nodiscard]] bool forced() const { return context_.options.use.forces_reads() || args_.is_part; }
   [[nodiscard]] bool has_clover() const { return args_.clover.data != nullptr; }
 
   // A field that the hop also writes, or that has no texture, is read directly.
@@ -149,31 +162,34 @@ private:
       site_work_.bytes += links != nullptr ? 8 * reals_in(links->recon()) * bytes_per_real(format) : 0;
     }
     aux_ += fmt::format(",fields={},clover={}{}", extra_fields, clovers, how.sums() ? ",sums" : "");
+    if (args_.is_part) aux_ += args_.part.leaving == HopPart::inside ? ",inside" : ",leaving";
     if (lattice_.has_halos()) aux_ += fmt::format(",split={:d}", fmt::join(args_.geometry.split, ""));
     if (forced())
       aux_ +=
           fmt::format(",use={}/{}/{}", name_of(args_.paths.spinor), name_of(args_.paths.x), name_of(args_.paths.links));
   }
 
-  void pack(const FacePointers& places) {
-    const PackArgs args{args_.geometry, lattice_.faces(opposite(args_.parity), stencil_.depth),
-                        args_.sign,     args_.in,
-                        places,         args_.halo_bytes};
-    const double bytes = static_cast<double>(args.faces.start[8]) * args_.count *
+  void pack(const FacePointers& places, Wave wave) {
+    const FaceList faces = lattice_.faces(opposite(args_.parity), stencil_.depth);
+    const int first = faces.start[wave == Wave::rest ? 2 : 0];
+    const int items = faces.start[wave == Wave::x ? 2 : 8] - first;
+    const PackArgs args{args_.geometry, faces, first, args_.sign, args_.in, places, args_.halo_bytes};
+    const double bytes = static_cast<double>(items) * args_.count *
                          (cell_bytes(in_.format(), in_.shape().cell) + cell_bytes(in_.format(), stencil_.halo_cell));
     quiver::launch(context_,
-                   {.key = lattice_.key(std::string(stencil_.name) + "_pack",
+                   {.key = lattice_.key(std::string(stencil_.name) + (wave == Wave::x ? "_pack_x" : "_pack"),
                                         fmt::format("{},split={:d}{}", name_of(in_.format()),
                                                     fmt::join(args_.geometry.split, ""), rows_key(args_.count))),
-                    .range = {args.faces.start[8], args_.count},
+                    .range = {items, args_.count},
                     .work = {Activity::communication, 0, bytes}},
                    stencil_.pack, args);
   }
 
   void compute(Region region, bool finishes_sums) {
     std::vector<HopVersion> versions{HopVersion::streaming, HopVersion::caching};
+    if (region == Region::surface || lattice_.x_goes_ahead())
+      versions = {HopVersion::halos_streaming, HopVersion::halos_caching};
     if (args_.count > 1) std::swap(versions[0], versions[1]);
-    if (region == Region::surface) versions = {HopVersion::halos};
     if (forced()) versions = {HopVersion::general};
     std::vector<Kernel<HopArgs>> kernels;
     int width = 1;

@@ -35,6 +35,7 @@ struct Epilogue {
   const std::byte* clover = nullptr; // of the output's parity and format
   double clover_shift = 0;           // added to its diagonal
   Field* second = nullptr;           // receives C out
+  std::optional<HopPart> part = {};  // in place of the whole of D
 };
 
 // Queues the hop. Collective, unless the context is isolated.

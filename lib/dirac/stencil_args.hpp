@@ -23,10 +23,24 @@ struct ReadPaths {
 
 // The compiled versions of a hop. All give the same bits.
 enum class HopVersion {
-  streaming, // ReadPaths{}: for links and clover terms that are read once
-  caching,   // the links take the read-only path too: for batches, and lattices that fit in cache
-  halos,     // as `caching`, for sites with neighbours on other ranks
-  general,   // halos, any epilogue, and read paths that are data
+  streaming,       // ReadPaths{}: for links and clover terms that are read once
+  caching,         // the links take the read-only path too: for batches, and lattices that fit in cache
+  halos_streaming, // those two, for sites with neighbours on other ranks
+  halos_caching,
+  general, // halos, any epilogue, any part, and read paths that are data
+};
+
+// A part of a hop on a lattice that is cut into blocks: the legs that stay within a block, or those of one kind that
+// leave it. The nine parts add up to the hop.
+struct HopPart {
+  static constexpr int inside = 8;
+  Extents block;
+  int leaving; // a Leg::number(), or `inside`
+
+  [[nodiscard]] QUIVER_INLINE bool holds(const Coords& x, Leg leg) const {
+    const bool leaves = (x[leg.mu] + (leg.dir > 0 ? 1 : 0)) % block[leg.mu] == 0;
+    return leaving == (leaves ? leg.number() : inside);
+  }
 };
 
 struct HopOutput {
@@ -46,6 +60,9 @@ struct HopArgs {
   int depth;
   int sign; // -1 for the adjoint
   ReadPaths paths;
+  int ahead;
+  bool is_part;
+  HopPart part;
   Table<Source, 12> in;
   FacePointers halo;
   FaceBytes halo_bytes; // for each right-hand side
@@ -62,6 +79,7 @@ struct HopArgs {
 struct PackArgs {
   Geometry geometry;
   FaceList faces;
+  int first; // item of the list
   int sign;
   Table<Source, 12> in;
   FacePointers halo;

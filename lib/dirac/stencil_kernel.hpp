@@ -15,7 +15,7 @@ namespace quiver {
 template <class Formula, HopVersion version> class Neighbours {
 public:
   using T = Real<Formula::format>;
-  static constexpr bool has_halos = version == HopVersion::halos || version == HopVersion::general;
+  static constexpr bool has_halos = version >= HopVersion::halos_streaming;
 
   // The far end of a leg.
   struct End {
@@ -37,12 +37,17 @@ public:
     if constexpr (version == HopVersion::general)
       return {{args.paths.spinor, true}, {args.paths.x, true}, {args.paths.links, true}, ReadPath::readonly};
     constexpr ReadPaths usual;
-    constexpr ReadPath links = version == HopVersion::streaming ? usual.links : ReadPath::readonly;
+    constexpr ReadPath links =
+        version == HopVersion::streaming || version == HopVersion::halos_streaming ? usual.links : ReadPath::readonly;
     return {usual.spinor, usual.x, links, links};
   }
 
   [[nodiscard]] QUIVER_INLINE int sign() const { return args_.sign; }
   [[nodiscard]] QUIVER_INLINE int depth() const { return args_.depth; }
+
+  [[nodiscard]] QUIVER_INLINE bool takes(Leg leg) const {
+    return version != HopVersion::general || !args_.is_part || args_.part.holds(site_.x, leg);
+  }
 
   [[nodiscard]] QUIVER_INLINE End end(Leg leg, int distance) const {
     const Geometry& g = args_.geometry;
@@ -60,6 +65,31 @@ public:
     const auto u = args_.links[set].template read<Formula::format, recon>(g, site_, args_.parity, far.leg, index,
                                                                           paths(args_).links);
     return {far.leg.dir > 0 ? u.value : dagger(u.value), u.factor};
+  }
+
+  // A thread has registers for only a leg or two at a time, so it would wait for memory once for each.
+  template <Recon recon> QUIVER_INLINE void prefetch_links(int set, int distance) const {
+    if (!(args_.ahead & 1)) return;
+    QUIVER_UNROLL
+    for (int n = 0; n < 8; n++) {
+      const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
+      args_.links[set].template prefetch<Formula::format, recon>(site_, args_.parity, leg,
+                                                                 args_.geometry.neighbour(site_, leg, distance));
+    }
+  }
+
+  // The neighbours that no site before this one has read.
+  QUIVER_INLINE void prefetch_spinors() const {
+
+    QUIVER_UNROLL
+    for (int k = 0; k < Formula::width; k++) {
+      if (args_.ahead & 4)
+        Cell<Formula::format, Formula::cell>::prefetch(in_[k].data,
+                                                       args_.geometry.neighbour(site_, {3, 1}, args_.depth));
+      if (args_.ahead & 8)
+        Cell<Formula::format, Formula::cell>::prefetch(in_[k].data,
+                                                       args_.geometry.neighbour(site_, {2, 1}, args_.depth));
+    }
   }
 
   // What Formula::shared gives at the far end, for the thread's right-hand side k.
@@ -92,14 +122,23 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
     const int site = args.sites != nullptr ? args.sites[item] : item;
     const int first = row * Formula::width;
     Value hop[Formula::width] = {};
-    Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    const Neighbours<Formula, version> at(args, args.geometry.site(site, args.parity), first);
+    at.prefetch_spinors();
+    if (args.ahead & 2) prefetch_epilogue(args, args.outputs[first], site);
+    Formula::add_hops(hop, at);
     QUIVER_UNROLL
     for (int k = 0; k < Formula::width; k++)
       if (k == 0 || first + k < args.count) finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site);
   }
 
-  static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
+  static QUIVER_INLINE void prefetch_epilogue(const Args& args, const HopOutput& output, int site) {
+    if (with_clover && args.clover.data != nullptr)
+      Tiles<clover_bytes(Formula::format)>::prefetch(args.clover.data, site);
+    if (output.x.data != nullptr) Storage::prefetch(output.x.data, site);
+    if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, site);
+  }
 
+  static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
     if constexpr (with_clover)
       return CloverCodec<Formula::format>::apply(args.clover, site, Neighbours<Formula, version>::paths(args).clover, v,
                                                  static_cast<T>(args.clover_shift));
@@ -131,7 +170,8 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
 template <class Formula> struct PackKernelOf {
   using Args = PackArgs;
 
-  static QUIVER_INLINE void run(const Args& args, int item, int row) {
+  static QUIVER_INLINE void run(const Args& args, int number, int row) {
+    const int item = args.first + number;
     const int site = args.faces.sites[item];
     if (site < 0) return;
     QUIVER_UNROLL
@@ -149,10 +189,14 @@ template <class Formula> struct PackKernelOf {
 // Any version but the general one.
 template <class Formula, bool clover> HopKernel compile_tuned_hop(HopVersion version) {
   // Several right-hand sides in a thread mean a batch, whose links are worth caching.
-  constexpr HopVersion streaming = Formula::width > 1 ? HopVersion::caching : HopVersion::streaming;
-  return with_constant<HopVersion::halos, streaming, HopVersion::caching>(version, []<class V>(V) {
+  const auto compiled = []<class V>(V) {
     return HopKernel{compile<HopKernelOf<Formula, V::value, clover>>(), Formula::width};
-  });
+  };
+  if constexpr (Formula::width == 1)
+    if (version == HopVersion::streaming || version == HopVersion::halos_streaming)
+      return with_constant<HopVersion::streaming, HopVersion::halos_streaming>(version, compiled);
+  return version >= HopVersion::halos_streaming ? compiled(constant<HopVersion::halos_caching>)
+                                                : compiled(constant<HopVersion::caching>);
 }
 
 // A target with one way to read memory needs only the general version.

@@ -17,6 +17,12 @@ Wilson::Wilson(const Links& links, const WilsonSettings& settings) : links_(link
             to_string(settings.clover->lattice().global()), to_string(links.lattice().global()));
 }
 
+Wilson Wilson::adjoint() const {
+  WilsonSettings settings = settings_;
+  settings.dagger = opposite(settings.dagger);
+  return {links_, settings};
+}
+
 // A step on the hop, and a second output, use the inverse; a step on x uses the term.
 void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   const LinkField& links = links_.in(in.format());

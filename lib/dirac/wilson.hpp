@@ -33,8 +33,12 @@ public:
   // out = A in or A^-1 in, on one parity. The fields may be the same.
   void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {}) const;
 
+  // Queues a hop with any epilogue, whose clover data this call supplies.
+  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const;
+  [[nodiscard]] const WilsonSettings& settings() const { return settings_; }
+  [[nodiscard]] Wilson adjoint() const;
+
 private:
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const;
   void start_reduced(Field& out, const Field& in, EvenOdd form, const Apply& how, const Field* inverse_of_in,
                      Field* inverse_of_out) const;
 

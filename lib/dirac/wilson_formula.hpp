@@ -24,9 +24,11 @@ template <Format format, Recon recon> struct WilsonFormula : WilsonProjection<fo
   using T = Real<format>;
 
   static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[1], const auto& at) {
+    at.template prefetch_links<recon>(0, 1);
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {
       const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
+      if (!at.takes(leg)) continue;
       const auto far = at.end(leg, 1);
       const auto u = at.template link<recon>(0, far, 1);
       const auto h = at.spinor(far);

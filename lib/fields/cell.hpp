@@ -63,6 +63,8 @@ public:
     }
   }
 
+  static QUIVER_INLINE void prefetch(const std::byte* field, int site) { Storage::prefetch(field, site); }
+
   // Half precision writes whole cells only.
   template <int m> static QUIVER_INLINE void write(std::byte* field, int site, const Vector<T, m>& v, int first = 0) {
     static_assert(!fixed || m == n);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 namespace quiver {
 namespace {
@@ -84,6 +85,16 @@ Transport HaloExchange::route(bool direct) const {
   return transport_ != Transport::ipc || direct ? transport_ : transports_[1];
 }
 
+auto HaloExchange::neighbours_in(Wave wave) const {
+  return std::views::filter(
+      neighbours_, [wave](const Neighbour& n) { return wave == Wave::all || (n.leg.mu == 0) == (wave == Wave::x); });
+}
+
+// The interior may be waiting for the x faces, so they do not stop in the outbox.
+bool HaloExchange::is_packed_in_place(const Neighbour& n) const {
+  return n.leg.mu == 0 && route(n.inbox != nullptr) == Transport::ipc;
+}
+
 FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport) {
   bytes_ = bytes;
   transport_ = transport;
@@ -91,18 +102,21 @@ FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport) {
   if (timed_) context_.device.record(started_);
   FacePointers places{};
   for (int part = 0; part < 8; part++) places[part] = outbox_.data() + offset(part, false);
+  for (const Neighbour& n : neighbours_)
+    if (is_packed_in_place(n)) places[n.leg.number()] = n.inbox.get() + offset(reverse(n.leg), true);
   return places;
 }
 
-void HaloExchange::send() {
+void HaloExchange::mark_packed() { context_.device.record(packed_); }
+
+void HaloExchange::send(Wave wave) {
   Device& device = context_.device;
-  device.record(packed_);
   device.wait(Stream::halo, packed_);
-  for (const Neighbour& n : neighbours_) {
+  for (const Neighbour& n : neighbours_in(wave)) {
     const int part = n.leg.number();
     const Transport how = route(n.inbox != nullptr);
     const std::byte* face = outbox_.data() + offset(part, false);
-    if (how == Transport::ipc)
+    if (how == Transport::ipc && !is_packed_in_place(n))
       device.copy(n.inbox.get() + offset(reverse(n.leg), true), face, bytes_[n.leg.mu], Stream::halo);
     if (how == Transport::staging)
       device.copy(host_outbox_.data() + offset(part, false), face, bytes_[n.leg.mu], Stream::halo);
@@ -111,11 +125,11 @@ void HaloExchange::send() {
   }
 }
 
-FacePointers HaloExchange::receive() {
+FacePointers HaloExchange::receive(Wave wave) {
   Device& device = context_.device;
   const Communicator& comm = context_.comm;
   const Profile::Scope scope(context_.profile, Activity::communication);
-  if (timed_) device.record(interior_done_);
+  if (timed_ && wave != Wave::x) device.record(interior_done_);
 
   // With IPC the data is already in place, and an empty message says so.
   const auto contents = [&](Transport how, const Buffer& on_device, const Buffer& on_host, std::size_t at, int mu) {
@@ -123,13 +137,13 @@ FacePointers HaloExchange::receive() {
   };
   std::array<Message, 8> incoming;
   std::array<Message, 8> outgoing;
-  for (const Neighbour& n : neighbours_) {
+  for (const Neighbour& n : neighbours_in(wave)) {
     const int part = n.leg.number();
     if (n.rank != comm.rank())
       incoming[part] = comm.receive(contents(route(n.writes_to_us), inbox_, host_inbox_, offset(part, true), n.leg.mu),
                                     n.rank, part);
   }
-  for (const Neighbour& n : neighbours_) {
+  for (const Neighbour& n : neighbours_in(wave)) {
     const int part = n.leg.number();
     const Transport how = route(n.inbox != nullptr);
     const auto face = contents(how, outbox_, host_outbox_, offset(part, false), n.leg.mu);
@@ -140,9 +154,9 @@ FacePointers HaloExchange::receive() {
       device.copy(inbox_.data() + offset(reverse(n.leg), true), face.data(), face.size(), Stream::halo);
   }
   FacePointers places{};
-  for (const Neighbour& n : neighbours_) {
+  for (int part = 0; part < 8; part++) places[part] = inbox_.data() + offset(part, true);
+  for (const Neighbour& n : neighbours_in(wave)) {
     const int part = n.leg.number();
-    places[part] = inbox_.data() + offset(part, true);
     if (n.rank == comm.rank()) continue;
     incoming[part].wait();
     if (route(n.writes_to_us) == Transport::staging)

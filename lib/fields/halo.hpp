@@ -1,8 +1,9 @@
 // Moves packed faces between neighbouring ranks while the compute stream goes on. One exchange is
 //
-//   begin; queue the kernel that packs; send; queue the interior; receive; queue the surface.
+//   begin; queue the kernel that packs; mark_packed; queue the interior; send; receive; queue the surface.
 //
-// All three calls are collective. Each direction is one message, whatever the size of the batch.
+// The faces may also be packed, sent and received in two waves. Every call is collective. Each direction is one
+// message, whatever the size of the batch.
 #pragma once
 
 #include "comm/communicator.hpp"
@@ -20,6 +21,8 @@ class Context;
 using FaceBytes = std::array<std::size_t, 4>;
 // Device memory for each Leg::number().
 using FacePointers = std::array<std::byte*, 8>;
+
+enum class Wave { all, x, rest };
 
 // Seconds from the start of a hop, by the device's clock.
 struct HaloTimeline {
@@ -39,9 +42,11 @@ public:
 
   // Returns where to pack what goes to the rank along each leg.
   FacePointers begin(const FaceBytes& bytes, Transport transport);
-  void send();
+  void mark_packed();
+  // Moves what was packed before the last mark.
+  void send(Wave wave = Wave::all);
   // Returns where later kernels find what came from the rank along each leg.
-  FacePointers receive();
+  FacePointers receive(Wave wave = Wave::all);
 
   // Halos of zeros, for a rank that works alone. Not collective.
   FacePointers zeros(const FaceBytes& bytes);
@@ -61,6 +66,8 @@ private:
   };
 
   void connect();
+  [[nodiscard]] auto neighbours_in(Wave wave) const;
+  [[nodiscard]] bool is_packed_in_place(const Neighbour& n) const;
   [[nodiscard]] Transport route(bool direct) const;
   [[nodiscard]] std::size_t offset(int part, bool alternating) const;
 

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "fields/halo.hpp"
 #include "runtime/context.hpp"
+#include "runtime/to_device.hpp"
 
 #include <algorithm>
 #include <map>
@@ -12,8 +13,8 @@
 namespace quiver {
 namespace {
 
-bool is_on_surface(const Geometry& geometry, const Site& site, int depth) {
-  for (int mu = 0; mu < 4; mu++)
+bool is_on_surface(const Geometry& geometry, const Site& site, int depth, int first_direction) {
+  for (int mu = first_direction; mu < 4; mu++)
     if (geometry.leaves(site, {mu, 1}, depth) || geometry.leaves(site, {mu, -1}, depth)) return true;
   return false;
 }
@@ -32,13 +33,6 @@ std::vector<int> in_slabs(const Geometry& geometry, const std::vector<int>& site
   for (const auto& slab : slabs) ordered.insert(ordered.end(), slab.begin(), slab.end());
   ordered.insert(ordered.end(), run, sites.end());
   return ordered;
-}
-
-Buffer to_device(Device& device, const std::vector<int>& values) {
-  Buffer buffer = device.allocate(values.size() * sizeof(int));
-  if (!values.empty()) device.copy(buffer.data(), values.data(), buffer.size());
-  device.synchronize();
-  return buffer;
 }
 
 } // namespace
@@ -64,9 +58,15 @@ Lattice::Lattice(Context& context, const Extents& global) {
   state_ = std::make_shared<State>(State{context, Geometry(part, split), to_string(part.local)});
 }
 
+Lattice Lattice::line(Context& context, int tiles) {
+  const Extents extents{2 * warp_size, 1, 1, tiles};
+  return Lattice(std::make_shared<State>(State{context, Geometry({extents, extents, {}}, {}), to_string(extents)}));
+}
+
 Context& Lattice::context() const { return state_->context; }
 const Geometry& Lattice::geometry() const { return state_->geometry; }
 bool Lattice::has_halos() const { return geometry().split != std::array<bool, 4>{}; }
+bool Lattice::x_goes_ahead() const { return geometry().split[0] && std::ranges::count(geometry().split, true) > 1; }
 TuneKey Lattice::key(std::string name, std::string aux) const {
   return {state_->name, std::move(name), aux.empty() ? "-" : std::move(aux)};
 }
@@ -85,7 +85,8 @@ SiteList Lattice::sites(Parity parity, Region region, int depth, int order) cons
     std::iota(sites.begin(), sites.end(), 0);
     if (region != Region::all)
       std::erase_if(sites, [&](int index) {
-        return is_on_surface(geometry(), geometry().site(index, parity), depth) != (region == Region::surface);
+        return is_on_surface(geometry(), geometry().site(index, parity), depth, x_goes_ahead() ? 1 : 0) !=
+               (region == Region::surface);
       });
     list = to_device(context().device, order == 0 ? sites : in_slabs(geometry(), sites, slab_thickness(order)));
   }

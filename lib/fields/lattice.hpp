@@ -18,7 +18,7 @@ struct SiteList {
   int count = 0;
 };
 
-// Which sites a launch of a hop covers. The interior needs nothing from other ranks.
+// Which sites a launch of a hop covers. The interior needs no halos, or only those that go ahead.
 enum class Region { all, interior, surface };
 
 // The sites that neighbours need, in the order of their halos. Part Leg::number() goes to the rank along that leg. Each
@@ -33,6 +33,8 @@ class Lattice {
 public:
   // Collective. Throws if the extents are odd, too large, or do not divide among the context's ranks.
   Lattice(Context& context, const Extents& global);
+  // A row of whole tiles without neighbours, for vectors that lay out their own sites. Only vector kernels use it.
+  static Lattice line(Context& context, int tiles);
 
   [[nodiscard]] Context& context() const;
   [[nodiscard]] const Geometry& geometry() const;
@@ -41,6 +43,9 @@ public:
   [[nodiscard]] int half_volume() const { return geometry().half_volume; }
   [[nodiscard]] int volume() const { return 2 * half_volume(); }
   [[nodiscard]] bool has_halos() const;
+  // Whether the x halos go ahead of the others, and the interior waits for them. Each run of sites in memory touches
+  // the x faces, so leaving those sites for later would read the links and the field twice.
+  [[nodiscard]] bool x_goes_ahead() const;
   // The key of a kernel on this lattice.
   [[nodiscard]] TuneKey key(std::string name, std::string aux = "") const;
 
@@ -57,6 +62,8 @@ public:
 
 private:
   struct State;
+  explicit Lattice(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<State> state_;
 };
 

@@ -30,6 +30,12 @@ struct LinkView {
         factor = -factor;
     return {Codec::decode(Tiles<Codec::bytes>::read(source, leg.dir > 0 ? site.index : far, path)), factor};
   }
+
+  template <Format format, Recon recon>
+  QUIVER_INLINE void prefetch(const Site& site, Parity parity, Leg leg, int far) const {
+    const Source& source = part[index_of(leg.dir > 0 ? parity : opposite(parity))][leg.mu];
+    Tiles<LinkCodec<format, recon>::bytes>::prefetch(source.data, leg.dir > 0 ? site.index : far);
+  }
 };
 
 // What the caller has folded into SU(3) links. Compression to 12 or 8 numbers has to know it.

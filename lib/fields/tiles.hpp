@@ -53,6 +53,16 @@ public:
     });
   }
 
+  // Fetches a share of the site's tile. The sites of a warp cover it between them.
+  static QUIVER_INLINE void prefetch(const std::byte* field, int site) {
+    const auto lane = static_cast<unsigned>(site) % warp_size;
+    const std::byte* start = field + std::size_t{static_cast<unsigned>(site) - lane} * record_bytes;
+    constexpr int sector = 32;
+    QUIVER_UNROLL
+    for (int at = 0; at < record_bytes; at += sector)
+      quiver::prefetch(start + at * warp_size + lane * (record_bytes - at < sector ? record_bytes - at : sector));
+  }
+
 private:
   template <int bytes, class Visit> static QUIVER_INLINE void for_each_piece(int site, int position, Visit visit) {
     const auto lane = static_cast<unsigned>(site) % warp_size;

@@ -10,8 +10,8 @@
 //     static constexpr int sums = 3;                       // for each row
 //     static QUIVER_INLINE void run(double (&sum)[sums], const Args&, int item, int row);
 //
-// and, if its sums are many, `static constexpr bool long_runs = true`, which lets a thread add several items before
-// the threads' sums are combined. Kernel sources include "target/compile.hpp" and call compile<Example>().
+// and perhaps `static constexpr int longest_run`: on a large range a thread adds up to that many items before the
+// threads' sums are combined. Kernel sources include "target/compile.hpp" and call compile<Example>().
 #pragma once
 
 #include "targets/device.hpp"
@@ -46,7 +46,7 @@ struct LaunchRange {
 struct CompiledKernel {
   const void* entry = nullptr;
   int sums = 0;
-  bool long_runs = false;
+  int longest_run = 1;
 };
 
 // Typed by its arguments, so that a caller cannot hand it others.
@@ -59,11 +59,11 @@ template <class K> constexpr int sums_of() {
     return 0;
 }
 
-template <class K> constexpr bool has_long_runs() {
-  if constexpr (requires { K::long_runs; })
-    return K::long_runs;
+template <class K> constexpr int longest_run_of() {
+  if constexpr (requires { K::longest_run; })
+    return K::longest_run;
   else
-    return false;
+    return 1;
 }
 
 // Each target defines these.

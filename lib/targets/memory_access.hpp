@@ -110,6 +110,13 @@ QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t 
 #endif
 }
 
+// Asks for the 32 bytes round an address to be brought into the L2 cache, which takes no register.
+QUIVER_INLINE void prefetch([[maybe_unused]] const std::byte* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#endif
+}
+
 template <int width> QUIVER_INLINE void store(std::byte* address, const std::uint32_t* words) {
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));

@@ -15,10 +15,16 @@ __device__ __forceinline__ double warp_sum(double value) {
   return value;
 }
 
+__device__ __forceinline__ void add_term(const SumTarget& target, int value, LimbTerm term) {
+  const std::size_t place = std::size_t(value) * target.replicas + (blockIdx.y & (target.replicas - 1));
+  if (term.amount != 0)
+    atomicAdd(reinterpret_cast<unsigned long long*>(target.limbs) + place * limbs_per_sum + term.limb, term.amount);
+}
+
 template <int count>
 __device__ __forceinline__ void add_to_limbs(const SumTarget& target, double (&sum)[count], int row) {
   const int lane = threadIdx.x % warp_size;
-  const int replica = blockIdx.y & (target.replicas - 1);
+
   // Three lanes serve each value, so one pass serves ten.
 #pragma unroll
   for (int first = 0; first < count; first += 10) {
@@ -28,10 +34,7 @@ __device__ __forceinline__ void add_to_limbs(const SumTarget& target, double (&s
       const double total = warp_sum(sum[v]);
       if (lane / 3 == v - first) mine = total;
     }
-    const LimbTerm term = limb_term(mine, lane % 3);
-    const std::size_t place = (std::size_t(row) * count + first + lane / 3) * target.replicas + replica;
-    if (term.amount != 0)
-      atomicAdd(reinterpret_cast<unsigned long long*>(target.limbs) + place * limbs_per_sum + term.limb, term.amount);
+    add_term(target, row * count + first + lane / 3, limb_term(mine, lane % 3));
   }
 }
 
@@ -42,9 +45,12 @@ __device__ __forceinline__ void finish_sums(const SumTarget& target) {
   bool is_last = false;
   __syncthreads();
   if (thread == 0) {
-    __threadfence();
-    is_last = atomicInc(target.ticket, last_ticket) == last_ticket;
-    if (is_last) __threadfence();
+    unsigned ticket;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(ticket)
+                 : "l"(target.ticket), "r"(last_ticket)
+                 : "memory");
+    is_last = ticket == last_ticket;
   }
   if (!__syncthreads_or(is_last)) return;
 
@@ -53,7 +59,7 @@ __device__ __forceinline__ void finish_sums(const SumTarget& target) {
   for (int v = thread / warp_size; v < target.values; v += blockDim.x * blockDim.y / warp_size) {
     auto* pairs = reinterpret_cast<longlong2*>(target.limbs + std::size_t(v) * target.replicas * limbs_per_sum) + lane;
     longlong2 total{};
-#pragma unroll 4
+#pragma unroll 8
     for (int r = 0; r < target.replicas; r++) {
       const longlong2 pair = __ldcg(pairs + r * warp_size);
       total.x += pair.x, total.y += pair.y;
@@ -69,15 +75,16 @@ template <class K>
 __global__ void run(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
   constexpr int sums = sums_of<K>();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
-  const int threads =
-      row < on.range.rows ? (has_long_runs<K>() ? on.threads() : (on.range.items + warp_size - 1) & -warp_size) : 0;
+  const int threads = row < on.range.rows
+                          ? (longest_run_of<K>() > 1 ? on.threads() : (on.range.items + warp_size - 1) & -warp_size)
+                          : 0;
 #pragma unroll 1
   for (int thread = blockIdx.y * blockDim.x + threadIdx.x; thread < threads; thread += gridDim.y * blockDim.x) {
     if constexpr (sums == 0) {
       if (thread < on.range.items) K::run(args, thread, row);
     } else {
       double sum[sums] = {};
-      if constexpr (has_long_runs<K>()) {
+      if constexpr (longest_run_of<K>() > 1) {
         const int lane = thread % warp_size;
         const int first = (thread - lane) * on.run_length + lane;
         const int end = min(first + on.run_length * warp_size, on.range.items);
@@ -97,7 +104,7 @@ __global__ void run(const __grid_constant__ typename K::Args args, const __grid_
 
 template <class K> Kernel<typename K::Args> compile() {
   static_assert(sizeof(typename K::Args) + sizeof(LaunchRange) <= 4096, "a launch carries 4 KiB of arguments");
-  return {{reinterpret_cast<const void*>(&cuda::run<K>), sums_of<K>(), has_long_runs<K>()}};
+  return {{reinterpret_cast<const void*>(&cuda::run<K>), sums_of<K>(), longest_run_of<K>()}};
 }
 
 } // namespace quiver

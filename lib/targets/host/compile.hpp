@@ -26,7 +26,7 @@ template <class K> void run(const void* erased, const SumTarget& target, int fir
 } // namespace host
 
 template <class K> Kernel<typename K::Args> compile() {
-  return {{reinterpret_cast<const void*>(&host::run<K>), sums_of<K>(), false}};
+  return {{reinterpret_cast<const void*>(&host::run<K>), sums_of<K>(), 1}};
 }
 
 } // namespace quiver
