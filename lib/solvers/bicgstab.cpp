@@ -3,8 +3,6 @@
 #include "fields/field_transfer.hpp"
 #include "solvers/progress.hpp"
 
-#include <cstdlib>
-
 namespace quiver {
 namespace {
 
@@ -13,7 +11,7 @@ bool is_usable(std::complex<double> z) { return std::isnormal(std::abs(z)); }
 } // namespace
 
 void iterate_bicgstab(Progress& progress) {
-  const double limit = std::getenv("XLIMIT") ? std::atof(std::getenv("XLIMIT")) : 0.7;
+  constexpr double limit = 0.7;
   const LinearOperator& matrix = progress.matrix();
   Field& r = progress.residual();
   Field& x = progress.correction();
@@ -23,7 +21,7 @@ void iterate_bicgstab(Progress& progress) {
   // The usual shadow residual, r itself, breaks down on a point source. Noise does not, and a batch can share it.
   Field noise = r.like(r.format(), 1);
   fill_with_noise(noise, 1);
-  if (std::getenv("XSHADOW")) blas::copy(noise, r[0]);
+
   Field shadow = r.like(r.format(), 0);
   while (shadow.size() < r.size()) shadow.append(noise);
 
