@@ -18,7 +18,7 @@ endif()
 
 function(quiver_kernel_fingerprint output)
   set(patterns)
-  foreach(layer core targets runtime fields blas gauge dirac)
+  foreach(layer core targets runtime fields blas gauge dirac multigrid)
     foreach(extension cpp hpp cu cuh)
       list(APPEND patterns ${PROJECT_SOURCE_DIR}/lib/${layer}/*.${extension})
     endforeach()

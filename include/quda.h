@@ -118,11 +118,16 @@ void invertMultiShiftQuda(void** solutions, void* source, QudaInvertParam* param
 // Forgets one history of solutions, or all of them if the index is negative.
 void flushChronoQuda(int index);
 
-// ---- Multigrid: declared, not in the library yet
+// ---- Multigrid
 
-// Builds a hierarchy on the resident fields. The result goes into QudaInvertParam's `preconditioner`.
+// Builds a hierarchy on the resident fields. The result goes into QudaInvertParam's `preconditioner`. Members that are
+// left unset are chosen by the library.
 void* newMultigridQuda(QudaMultigridParam* param);
+// Follows the fields that are resident now. With setup_maxiter_refresh[0] > 0 it improves the null vectors too.
+void updateMultigridQuda(void* hierarchy, QudaMultigridParam* param);
 void destroyMultigridQuda(void* hierarchy);
+// Writes the null vectors of all levels to the first name in vec_outfile.
+void dumpMultigridQuda(void* hierarchy, QudaMultigridParam* param);
 
 #pragma GCC visibility pop
 

@@ -12,6 +12,7 @@ add_library(
   invert.cpp
   multi_shift.cpp
   multi_source.cpp
+  multigrid.cpp
   operators.cpp
   param_defaults.cpp
   param_log.cpp
@@ -24,7 +25,7 @@ add_library(
   translate.cpp)
 target_sources(quiver_interface PRIVATE milc/clover.cpp milc/link_cache.cpp milc/measure.cpp milc/params.cpp
                                         milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
-target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_solvers)
+target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_multigrid)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 add_library(quda SHARED)

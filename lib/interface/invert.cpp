@@ -5,6 +5,7 @@
 #include "interface/guard.hpp"
 #include "interface/meter.hpp"
 #include "interface/multi_source.hpp"
+#include "interface/multigrid.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 
@@ -36,7 +37,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
   if (param.solver_normalization == QUDA_SOURCE_NORMALIZATION)
     settings.stop.absolute = settings.stop.absolute * blas::norm2(b).map([](double n) { return std::sqrt(n); });
 
-  const SolveReport report = solve_dirac(*action, x, b, problem, settings, guess);
+  const SolveReport report = solve_as_asked(session, param, *action, x, b, problem, settings, guess);
 
   param.iter = report.iterations();
   for (int k = 0; k < count; k++) {

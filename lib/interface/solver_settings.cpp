@@ -36,8 +36,6 @@ void refuse_unsupported(const QudaInvertParam& param) {
   require_off(param.make_resident_solution, "make_resident_solution");
   require_off(param.use_resident_solution, "use_resident_solution");
   require_off(param.distance_pc_alpha0, "distance_pc_alpha0");
-  require(param.inv_type_precondition != QUDA_MG_INVERTER,
-          "inv_type_precondition is QUDA_MG_INVERTER, which is not supported; leave it unset");
 }
 
 Method method_of(QudaInverterType type, const char* member) {

@@ -1,0 +1,169 @@
+// The multigrid calls. Settings that only say how to find the vectors, or where to compute, are hints and are not read.
+#include "interface/multigrid.hpp"
+
+#include "comm/shared_file.hpp"
+#include "dirac/wilson.hpp"
+#include "interface/action.hpp"
+#include "interface/guard.hpp"
+#include "interface/meter.hpp"
+#include "interface/translate.hpp"
+#include "multigrid/multigrid.hpp"
+
+#include <cstring>
+
+namespace quiver::api {
+namespace {
+
+// The session owns them, since clients may keep their handles beyond endQuda.
+struct Hierarchies {
+  std::map<const void*, std::unique_ptr<mg::Multigrid>> by_handle;
+};
+
+mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* what) {
+  const auto& all = session.state<Hierarchies>().by_handle;
+  const auto found = all.find(handle);
+  require(found != all.end(), "{} is {}, which is not a living result of newMultigridQuda", what, handle);
+  return *found->second;
+}
+
+const Wilson& as_wilson(const Action& action, const QudaInvertParam& param) {
+  const auto* wilson = dynamic_cast<const Wilson*>(&action);
+  if (wilson == nullptr)
+    fail("multigrid works for Wilson and clover quarks, and dslash_type is {}", name_of(param.dslash_type));
+  return *wilson;
+}
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+template <class T> void take(T& setting, T value, const char* member, int level) {
+  if (!is_set(value)) return;
+  require(value >= 0, "{}[{}] is {}; it cannot be negative", member, level, value);
+  setting = value;
+}
+
+void take_stage(mg::StageSettings& stage, const QudaMultigridParam& p, int l) {
+  const int spins = l == 0 ? 2 : 1;
+  require(value_or(p.spin_block_size[l], spins) == spins,
+          "spin_block_size[{}] is {}; it must be {}, which keeps the two chiralities", l, p.spin_block_size[l], spins);
+  choose<bool>(p.transfer_type[l], fmt::format("transfer_type[{}]", l), {{QUDA_TRANSFER_AGGREGATE, true}});
+  for (int mu = 0; mu < 4; mu++) take(stage.block[mu], p.geo_block_size[l][mu], "geo_block_size", l);
+  take(stage.vectors, p.n_vec[l], "n_vec", l);
+  take(stage.pre_steps, p.nu_pre[l], "nu_pre", l);
+  take(stage.post_steps, p.nu_post[l], "nu_post", l);
+  if (is_set(p.smoother[l]))
+    stage.smoother = p.smoother[l] == QUDA_MR_INVERTER ? mg::Smoothing::mr : mg::Smoothing::ca_gcr;
+  if (stage.smoother == mg::Smoothing::mr) take(stage.omega, p.omega[l], "omega", l);
+  if (is_set(p.cycle_type[l])) stage.krylov = p.cycle_type[l] != QUDA_MG_CYCLE_VCYCLE;
+  take(stage.tolerance, p.coarse_solver_tol[l + 1], "coarse_solver_tol", l + 1);
+  take(stage.max_iterations, p.coarse_solver_maxiter[l + 1], "coarse_solver_maxiter", l + 1);
+}
+
+// What the struct leaves unset comes from the file that QUIVER_MG_SETTINGS names, or else is automatic.
+mg::Settings settings_of(const Communicator& comm, const QudaMultigridParam& p, const QudaInvertParam& fine) {
+  mg::Settings settings{
+      .format = device_format(value_or(fine.cuda_prec_precondition, QUDA_HALF_PRECISION), "cuda_prec_precondition")};
+  comm.fail_together([&] {
+    if (const std::string path = variable("QUIVER_MG_SETTINGS"); !path.empty()) settings = mg::load_settings(path);
+  });
+  if (is_set(p.n_level)) {
+    require(p.n_level >= 2 && p.n_level <= mg::most_levels, "n_level is {}; choose from 2 to {}", p.n_level,
+            mg::most_levels);
+    settings.levels = p.n_level;
+  }
+  settings.stages.resize((settings.levels == mg::automatic ? mg::most_levels : settings.levels) - 1);
+  for (int l = 0; l < std::ssize(settings.stages); l++) take_stage(settings.stages[l], p, l);
+  return settings;
+}
+
+// One file holds all levels. It has the first of their names.
+std::string file_name(const char (&names)[QUDA_MAX_MG_LEVEL][256], const char* member) {
+  for (const auto& name : names)
+    if (name[0] != '\0') return {name, strnlen(name, sizeof name)};
+  fail("{} names no file", member);
+}
+
+bool any_level(const QudaBoolean (&flags)[QUDA_MAX_MG_LEVEL]) {
+  return std::ranges::count(flags, QUDA_BOOLEAN_TRUE) > 0;
+}
+
+// Runs the work with the operator of param->invert_param, and reports its time there.
+void with_operator(const char* function, QudaMultigridParam* param,
+                   const std::function<void(Session&, const Wilson&, const QudaInvertParam&)>& work) {
+  guarded(function, [&] {
+    require_pointer(param, "the parameter struct");
+    require_pointer(param->invert_param, "invert_param");
+    in_session(function, param->invert_param, [&](Session& session, QudaInvertParam& fine) {
+      const Meter meter(session.context);
+      work(session, as_wilson(*make_action(session, fine), fine), fine);
+      session.context.device.synchronize();
+      meter.report(fine);
+    });
+  });
+}
+
+} // namespace
+
+SolveReport solve_as_asked(Session& session, const QudaInvertParam& param, const Action& action, Field& x,
+                           const Field& b, const Problem& problem, const SolverSettings& settings, Guess guess) {
+  if (param.inv_type_precondition != QUDA_MG_INVERTER) return solve_dirac(action, x, b, problem, settings, guess);
+  require(param.inv_type == QUDA_GCR_INVERTER, "inv_type is {}, but multigrid needs QUDA_GCR_INVERTER",
+          name_of(param.inv_type));
+  require(problem.route == Route::direct && !problem.squared,
+          "solve_type is {} and solution_type {}, but multigrid needs a DIRECT or DIRECT_PC solve and a MAT or MATPC "
+          "solution",
+          name_of(param.solve_type), name_of(param.solution_type));
+  return hierarchy_of(session, param.preconditioner, "preconditioner")
+      .solve(as_wilson(action, param), x, b, problem, settings, guess);
+}
+
+} // namespace quiver::api
+
+using namespace quiver;
+using namespace quiver::api;
+
+void* newMultigridQuda(QudaMultigridParam* param) {
+  void* handle = nullptr;
+  with_operator(__func__, param, [&](Session& session, const Wilson& action, const QudaInvertParam& fine) {
+    const bool loads = any_level(param->vec_load) ||
+                       (param->compute_null_vector == QUDA_COMPUTE_NULL_VECTOR_NO && param->vec_infile[0][0] != '\0');
+    const std::string store = any_level(param->vec_store) ? file_name(param->vec_outfile, "vec_outfile") : "";
+    const std::string record = variable("QUIVER_MG_SAVE_SETTINGS");
+    for (const std::string& path : {store, record})
+      if (!path.empty()) const OutputFile can_be_written(path, session.context.comm);
+    auto made = std::make_unique<mg::Multigrid>(action, settings_of(session.context.comm, *param, fine),
+                                                loads ? file_name(param->vec_infile, "vec_infile") : "");
+    if (param->run_verify == QUDA_BOOLEAN_TRUE) made->verify(action);
+    if (!store.empty()) made->save_vectors(store);
+    if (!record.empty()) made->save_settings(record);
+    handle = made.get();
+    session.state<Hierarchies>().by_handle[handle] = std::move(made);
+  });
+  return handle;
+}
+
+void updateMultigridQuda(void* hierarchy, QudaMultigridParam* param) {
+  with_operator(__func__, param, [&](Session& session, const Wilson& action, const QudaInvertParam& /*fine*/) {
+    mg::Multigrid& multigrid = hierarchy_of(session, hierarchy, "the handle");
+    if (param->thin_update_only == QUDA_BOOLEAN_TRUE) return multigrid.update(action, mg::Update::thin);
+    multigrid.update(action, param->setup_maxiter_refresh[0] > 0 ? mg::Update::vectors : mg::Update::operators);
+    if (param->run_verify == QUDA_BOOLEAN_TRUE) multigrid.verify(action);
+  });
+}
+
+void destroyMultigridQuda(void* hierarchy) {
+  guarded(__func__, [&] {
+    if (!current_session() || hierarchy == nullptr) return;
+    hierarchy_of(*current_session(), hierarchy, "the handle");
+    current_session()->state<Hierarchies>().by_handle.erase(hierarchy);
+  });
+}
+
+void dumpMultigridQuda(void* hierarchy, QudaMultigridParam* param) {
+  in_session(__func__, [&](Session& session) {
+    require_pointer(param, "the parameter struct");
+    hierarchy_of(session, hierarchy, "the handle").save_vectors(file_name(param->vec_outfile, "vec_outfile"));
+  });
+}

@@ -1,0 +1,131 @@
+#include "multigrid/aggregates.hpp"
+
+#include "fields/cell.hpp"
+#include "runtime/context.hpp"
+#include "runtime/to_device.hpp"
+#include "target/compile.hpp"
+
+namespace quiver::mg {
+namespace {
+
+struct MoveRow {
+  std::byte* field;
+  std::byte* pieces;
+};
+
+struct MoveArgs {
+  const int* places;
+  int length;
+  int chiral_numbers;
+  Table<MoveRow> rows;
+};
+
+// An item is a site. The chiralities of a spinor (u, l) are (u + l) / sqrt(2) and (u - l) / sqrt(2).
+template <Format format, bool gathers> struct MoveSpinors {
+  using Args = MoveArgs;
+  static constexpr float root_half = std::numbers::sqrt2_v<float> / 2;
+
+  static QUIVER_INLINE void run(const Args& a, int site, int k) {
+    const MoveRow row = a.rows[k];
+    const auto at = [&](int chirality, int word) {
+      return sizeof(Number) * static_cast<std::size_t>(a.places[site] + chirality * a.length) + sizeof(float) * word;
+    };
+    Vector<float, 12> psi;
+    Words<6 * sizeof(Number)> chiral[2];
+    if constexpr (gathers) {
+      psi = Cell<format, 12>::read({row.field}, site, ReadPath::readonly);
+      QUIVER_UNROLL
+      for (int i = 0; i < 12; i++) {
+        chiral[0].set(i, root_half * (psi.real(i) + psi.real(i + 12)));
+        chiral[1].set(i, root_half * (psi.real(i) - psi.real(i + 12)));
+      }
+      QUIVER_UNROLL
+      for (int n = 0; n < 6; n++) store<16>(row.pieces + at(n / 3, 4 * (n % 3)), &chiral[n / 3].word[4 * (n % 3)]);
+    } else {
+      QUIVER_UNROLL
+      for (int n = 0; n < 6; n++)
+        load<16>(&chiral[n / 3].word[4 * (n % 3)], {row.pieces}, at(n / 3, 4 * (n % 3)), ReadPath::readonly);
+      QUIVER_UNROLL
+      for (int i = 0; i < 12; i++) {
+        psi.real(i) = root_half * (chiral[0].template get<float>(i) + chiral[1].template get<float>(i));
+        psi.real(i + 12) = root_half * (chiral[0].template get<float>(i) - chiral[1].template get<float>(i));
+      }
+      Cell<format, 12>::write(row.field, site, psi);
+    }
+  }
+};
+
+// An item is a number of a coarse vector.
+template <bool gathers> struct MoveNumbers {
+  using Args = MoveArgs;
+
+  static QUIVER_INLINE void run(const Args& a, int item, int k) {
+    const MoveRow row = a.rows[k];
+    const int chiral_site = item / a.chiral_numbers;
+    const int place = a.places[chiral_site / 2];
+    Number& in_field = reinterpret_cast<Number*>(row.field)[item];
+    Number* in_piece = reinterpret_cast<Number*>(row.pieces) +
+                       (place < 0 ? 0 : place + chiral_site % 2 * a.length + item % a.chiral_numbers);
+    if constexpr (!gathers)
+      in_field = place < 0 ? Number{} : *in_piece;
+    else if (place >= 0)
+      *in_piece = in_field;
+  }
+};
+
+template <bool gathers> Kernel<MoveArgs> move_kernel(bool spinors, Format format) {
+  if (!spinors) return compile<MoveNumbers<gathers>>();
+  return format == Format::i16 ? compile<MoveSpinors<Format::i16, gathers>>()
+                               : compile<MoveSpinors<Format::f32, gathers>>();
+}
+
+} // namespace
+
+Aggregates::Aggregates(const Sites& sites, const CoarseGrid* above, const Extents& block, const CoarseGrid& below)
+    : context_(below.context()), spinors_(above == nullptr), chiral_numbers_(spinors_ ? 6 : above->numbers() / 2),
+      slots_(spinors_ ? sites.volume() / 2 : above->slots()), pieces_(2 * below.all_slots()) {
+  const int halves = sites.parity_count();
+  length_ = round_up(chiral_numbers_ * (round_up(static_cast<int>(volume_of(block)), halves) / halves), tile);
+  has_padding_ = std::int64_t{length_} * pieces_ * halves != std::int64_t{2} * chiral_numbers_ * sites.volume();
+  std::array<std::vector<int>, 2> places{std::vector(slots_, -1), std::vector(slots_, -1)};
+  std::array<std::vector<int>, 2> taken{std::vector(below.all_slots(), 0), std::vector(below.all_slots(), 0)};
+  for (int n = 0; n < sites.volume(); n++) {
+    const Coords x = coords_of(n, sites.part.local);
+    const int p = index_of(sites.parity(x));
+    const int slot = below.slot({x[0] / block[0], x[1] / block[1], x[2] / block[2], x[3] / block[3]});
+    places[p][n / halves] = 2 * slot * length_ + chiral_numbers_ * taken[p][slot]++;
+  }
+  for (int p = 0; p < halves; p++) places_[p] = to_device(context_.device, places[p]);
+}
+
+Pieces Aggregates::allocate(int count) const {
+  Pieces pieces(count);
+  for (Buffer& buffer : pieces) buffer = context_.device.allocate(sizeof(Number) * pieces_ * length_);
+  return pieces;
+}
+
+Pieces Aggregates::gather(const Field& half, Parity parity) const {
+  Pieces pieces = allocate(half.size());
+  if (has_padding_)
+    for (const Buffer& buffer : pieces) context_.device.zero(buffer.data(), buffer.size());
+  move(true, half, pieces, parity);
+  return pieces;
+}
+
+void Aggregates::scatter(Field& half, const Pieces& pieces, Parity parity) const { move(false, half, pieces, parity); }
+
+void Aggregates::move(bool gathers, const Field& half, const Pieces& pieces, Parity parity) const {
+  std::vector<MoveRow> rows(half.size());
+  for (int k = 0; k < half.size(); k++) rows[k] = {half.data(k), pieces[k].data()};
+  MoveArgs args{places_[index_of(parity)].as<int>(), length_, chiral_numbers_, {}};
+  const Buffer long_table = args.rows.fill(context_.device, rows);
+  launch(context_,
+         {.key = half.lattice().key(gathers ? "gather_blocks" : "scatter_blocks",
+                                    name_of(half.format()) + (",length=" + std::to_string(length_)) +
+                                        rows_key(half.size())),
+          .range = {spinors_ ? slots_ : 2 * slots_ * chiral_numbers_, half.size()},
+          .work = {Activity::blas, 0, static_cast<double>((half.vector_bytes() + pieces[0].size()) * half.size())}},
+         gathers ? move_kernel<true>(spinors_, half.format()) : move_kernel<false>(spinors_, half.format()), args);
+}
+
+} // namespace quiver::mg

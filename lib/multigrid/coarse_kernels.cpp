@@ -1,0 +1,126 @@
+#include "multigrid/coarse_kernels.hpp"
+
+#include "runtime/context.hpp"
+#include "target/compile.hpp"
+
+namespace quiver::mg {
+namespace {
+
+// An item is a number of a site, and a row is a vector.
+struct ColumnArgs {
+  int numbers = 0;
+  int first = 0; // column, or the pivot
+  Table<Number*> out = {};
+  Table<Number*> in = {};
+  MatrixView matrices = {};
+  int leg = 0;
+  const int* faces = nullptr;
+  std::array<int, 9> face_start = {};
+  FacePointers places = {};
+};
+
+struct Unit {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int j) {
+    a.out[j][item] = {item % a.numbers == a.first + j ? 1.0F : 0.0F, 0};
+  }
+};
+
+struct Store {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int j) {
+    a.matrices.set(item / a.numbers, a.leg, item % a.numbers, a.first + j, a.in[j][item]);
+  }
+};
+
+// One exchange step of Gauss and Jordan. Site terms are dominated by their diagonal, so pivots are taken in order.
+struct Exchange {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int j) {
+    const int p = a.first;
+    const int i = item % a.numbers;
+    const int in_pivot_row = item - i + p;
+    const Number pivot = a.in[p][in_pivot_row];
+    const Number one{1, 0};
+    const Number inverse = abs2(pivot) > 0 ? (1 / abs2(pivot)) * conj(pivot) : one;
+    const Number left = i == p ? one : -a.in[p][item];
+    const Number right = j == p ? one : a.in[j][in_pivot_row];
+    a.out[j][item] = mad(left * inverse, right, i == p || j == p ? Number{} : a.in[j][item]);
+  }
+};
+
+struct Gamma5 {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int k) {
+    a.out[k][item] = 2 * (item % a.numbers) < a.numbers ? a.in[k][item] : -a.in[k][item];
+  }
+};
+
+struct Pack {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int k) {
+    const Number value = a.in[k][a.faces[item / a.numbers] * a.numbers + item % a.numbers];
+    QUIVER_UNROLL
+    for (int leg = 0; leg < 8; leg++) {
+      const int length = a.face_start[leg + 1] - a.face_start[leg];
+      const int place = item - a.face_start[leg];
+      if (place >= 0 && place < length) reinterpret_cast<Number*>(a.places[leg])[k * length + place] = value;
+    }
+  }
+};
+
+Buffer fill(Table<Number*>& table, const Field* field) {
+  if (field == nullptr) return {};
+  std::vector<Number*> vectors(field->size());
+  for (int k = 0; k < field->size(); k++) vectors[k] = numbers_of(*field, k);
+  return table.fill(field->context().device, vectors);
+}
+
+template <class K>
+void run(const char* name, const CoarseGrid& grid, const Field* out, const Field* in, ColumnArgs args, int items = 0) {
+  const Range range{items > 0 ? items : grid.all_slots() * grid.numbers(), (out != nullptr ? out : in)->size()};
+  args.numbers = grid.numbers();
+  const std::array long_tables{fill(args.out, out), fill(args.in, in)};
+  launch(grid.context(),
+         {.key = {std::to_string(range.items), name, "n=" + std::to_string(args.numbers) + rows_key(range.rows)},
+          .range = range,
+          .work = {Activity::blas, 0, 2.0 * sizeof(Number) * range.items * range.rows},
+          .rare = true},
+         compile<K>(), args);
+}
+
+} // namespace
+
+Field unit_columns(const CoarseGrid& grid, int first, int count) {
+  Field columns = grid.new_whole(count);
+  run<Unit>("coarse_unit", grid, &columns, nullptr, {.first = first});
+  return columns;
+}
+
+void store_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, int first, const Field& columns) {
+  run<Store>("coarse_store", grid, nullptr, &columns, {.first = first, .matrices = matrices, .leg = leg});
+}
+
+Field invert_columns(const CoarseGrid& grid, Field columns) {
+  Field next = columns.like();
+  for (int pivot = 0; pivot < grid.numbers(); pivot++) {
+    run<Exchange>("coarse_invert", grid, &next, &columns, {.first = pivot});
+    std::swap(columns, next);
+  }
+  return columns;
+}
+
+Field times_gamma5(const CoarseGrid& grid, const Field& whole) {
+  Field result = whole.like();
+  run<Gamma5>("coarse_gamma5", grid, &result, &whole, {});
+  return result;
+}
+
+void pack_faces(const CoarseGrid& grid, const Field& in, const int* faces, const FacePointers& places) {
+  ColumnArgs args{.faces = faces, .places = places};
+  for (int leg = 0; leg < 8; leg++)
+    args.face_start[leg + 1] = args.face_start[leg] + grid.face_sites(leg / 2) * grid.numbers();
+  run<Pack>("coarse_pack", grid, nullptr, &in, args, args.face_start[8]);
+}
+
+} // namespace quiver::mg

@@ -1,0 +1,20 @@
+// Small kernels on coarse vectors. A batch of `grid.numbers()` whole vectors can hold a matrix for each site, with
+// vector j as its column j.
+#pragma once
+
+#include "multigrid/grid.hpp"
+
+namespace quiver::mg {
+
+// Columns `first` onward of the unit matrix.
+Field unit_columns(const CoarseGrid& grid, int first, int count);
+// Writes columns `first` onward of one leg's matrices.
+void store_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, int first, const Field& columns);
+// Inverts each site's matrix, and overwrites the argument. A zero pivot, which padding gives, counts as 1.
+Field invert_columns(const CoarseGrid& grid, Field columns);
+// Changes the sign of the second chirality.
+Field times_gamma5(const CoarseGrid& grid, const Field& whole);
+// Copies the sites of grid.faces() to the places that a halo exchange gave.
+void pack_faces(const CoarseGrid& grid, const Field& in, const int* faces, const FacePointers& places);
+
+} // namespace quiver::mg

@@ -1,0 +1,139 @@
+#include "multigrid/coarse_level.hpp"
+
+#include "blas/blas.hpp"
+#include "multigrid/coarse_kernels.hpp"
+#include "runtime/context.hpp"
+
+namespace quiver::mg {
+namespace {
+
+std::vector<ProductRow> rows_of(const Field& out, const Field& in, const Field* x = nullptr) {
+  std::vector<ProductRow> rows(in.size());
+  for (int k = 0; k < in.size(); k++)
+    rows[k] = {numbers_of(out, k), numbers_of(in, k), x != nullptr ? numbers_of(*x, k) : nullptr};
+  return rows;
+}
+
+BlockMatrices new_matrices(const CoarseGrid& grid, int legs) {
+  return {grid.context().device, grid.all_slots(), legs, grid.numbers(), grid.numbers()};
+}
+
+} // namespace
+
+CoarseLevel::CoarseLevel(const CoarseGrid& grid)
+    : grid_(grid), term_(new_matrices(grid, 1)), inverse_(new_matrices(grid, 1)), hops_(new_matrices(grid, 8)),
+      graph_vectors_(grid.new_half(0)) {
+  const Sites& on = grid.sites();
+  if (on.split != std::array<bool, 4>{}) exchange_ = std::make_unique<HaloExchange>(grid.context(), on.split);
+  for (const Parity p : on.parities())
+    neighbours_[index_of(p)] = grid.neighbours(p), faces_[index_of(p)] = grid.faces(p);
+}
+
+// A part of M joins each block to one block only, so a coarse vector that is the same at all sites gives one column of
+// that part's matrix at every site at once.
+void CoarseLevel::compute(const Level& above, const Transfer& transfer) {
+  const auto for_columns = [&](const auto& work) {
+    for (int first = 0; first < grid_.numbers(); first += usual_batch) {
+      const Field unit = unit_columns(grid_, first, std::min(usual_batch, grid_.numbers() - first));
+      Field lifted = above.new_whole(unit.size());
+      transfer.prolong(lifted, unit);
+      work(first, [&](int leaving) {
+        Field image = lifted.like();
+        for (const Parity p : above.sites().parities()) {
+          Field half = above.sites().half(image, p);
+          above.apply_part(half, lifted, p, {transfer.block(), leaving});
+        }
+        return transfer.restricted(image);
+      });
+    }
+  };
+  {
+    Field term = grid_.new_whole(0);
+    for_columns([&](int /*first*/, const auto& columns_of) { term.append(columns_of(HopPart::inside)); });
+    store_columns(grid_, term_.view(), 0, 0, term);
+    store_columns(grid_, inverse_.view(), 0, 0, invert_columns(grid_, term));
+  }
+  for_columns([&](int first, const auto& columns_of) {
+    for (int leg = 0; leg < 8; leg++) {
+      Field columns = divided(columns_of(leg));
+      blas::ax(columns, -1);
+      store_columns(grid_, hops_.view(), leg, first, columns);
+    }
+  });
+}
+
+MatrixView CoarseLevel::of_parity(const BlockMatrices& matrices, Parity parity) const {
+  return matrices.view().part(index_of(parity) * grid_.slots(), grid_.slots());
+}
+
+void CoarseLevel::exchange_halos(Product& product, const Field& in, Parity from) const {
+  FaceBytes bytes{};
+  for (int mu = 0; mu < 4; mu++) {
+    product.halo_bytes[mu] = sizeof(Number) * grid_.numbers() * grid_.face_sites(mu);
+    bytes[mu] = product.halo_bytes[mu] * in.size();
+  }
+  const std::vector<Transport>& available = exchange_->prepare(bytes);
+  const Transport transport = grid_.context().options.use.halo.value_or(available.front());
+  pack_faces(grid_, in, faces_[index_of(from)].as<int>(), exchange_->begin(bytes, transport));
+  exchange_->mark_packed();
+  exchange_->send();
+  product.halo = exchange_->receive();
+}
+
+void CoarseLevel::hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to,
+                            const Combination& with) const {
+  Product product{.matrices = of_parity(hops_, to),
+                  .neighbours = neighbours.as<int>(),
+                  .a = static_cast<float>(with.a),
+                  .b = static_cast<float>(with.b)};
+  if (exchange_) exchange_halos(product, in, sites().other(to));
+  multiply(grid_.context(), product, rows_of(out, in, with.x));
+}
+
+void CoarseLevel::hop(Field& out, const Field& in, Parity to, const Combination& with) const {
+  hop_along(neighbours_[index_of(to)], out, in, to, with);
+}
+
+void CoarseLevel::site_term(Field& out, const Field& in, Parity parity, CloverPart which) const {
+  multiply(grid_.context(), {of_parity(which == CloverPart::term ? term_ : inverse_, parity)}, rows_of(out, in));
+}
+
+Field CoarseLevel::divided(const Field& whole) const {
+  Field result = whole.like();
+  multiply(grid_.context(), {inverse_.view()}, rows_of(result, whole));
+  return result;
+}
+
+void CoarseLevel::apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const {
+  const Field own = sites().half(whole, to);
+  Field hopped = out.like();
+  hop_along(grid_.neighbours(to, part), hopped, sites().half(whole, sites().other(to)), to,
+            {-1, part.leaving == HopPart::inside ? &own : nullptr});
+  site_term(out, hopped, to, CloverPart::term);
+}
+
+std::vector<Field> CoarseLevel::powers(const Field& v, Parity parity, int steps) const {
+  const int count = v.size();
+  if (exchange_ || count > rows_in_arguments) return Level::powers(v, parity, steps);
+  // A graph holds addresses, so it works on vectors that last as long as it does.
+  graph_vectors_.append(grid_.new_half(std::max(0, (steps + 2) * count - graph_vectors_.size())));
+  std::vector<Field> basis;
+  for (int k = 0; k <= steps; k++) basis.push_back(graph_vectors_.part((k + 1) * count, count));
+  blas::copy(basis.front(), v);
+  if (const auto found = graphs_.find({count, parity, steps}); found != graphs_.end()) {
+    found->second.replay();
+    return basis;
+  }
+  auto work = [this, basis, parity, between = graph_vectors_.part(0, count)]() mutable {
+    for (std::size_t k = 1; k < basis.size(); k++) {
+      const bool twice = sites().parity_count() == 2;
+      if (twice) hop(between, basis[k - 1], opposite(parity));
+      hop(basis[k], twice ? between : basis[k - 1], parity);
+    }
+  };
+  work();
+  graphs_.try_emplace({count, parity, steps}, grid_.context().device, work);
+  return basis;
+}
+
+} // namespace quiver::mg

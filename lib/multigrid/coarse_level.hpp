@@ -1,0 +1,49 @@
+// The Galerkin operator P^dagger M P of the level above. X, its inverse and G are stored in 16 bits.
+#pragma once
+
+#include "multigrid/level.hpp"
+#include "multigrid/transfer.hpp"
+#include "targets/graph.hpp"
+
+#include <map>
+
+namespace quiver::mg {
+
+class CoarseLevel final : public Level {
+public:
+  // The matrices are zero until `compute` is called.
+  explicit CoarseLevel(const CoarseGrid& grid);
+  CoarseLevel(const CoarseLevel&) = delete;
+  CoarseLevel& operator=(const CoarseLevel&) = delete;
+
+  void compute(const Level& above, const Transfer& transfer);
+
+  [[nodiscard]] const CoarseGrid& grid() const { return grid_; }
+  [[nodiscard]] const Sites& sites() const override { return grid_.sites(); }
+  [[nodiscard]] Field new_whole(int count) const override { return grid_.new_whole(count); }
+  void hop(Field& out, const Field& in, Parity to, const Combination& with = {}) const override;
+  void site_term(Field& out, const Field& in, Parity parity, CloverPart which) const override;
+  void apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const override;
+  // Without halos the hops are replayed as a graph.
+  [[nodiscard]] std::vector<Field> powers(const Field& v, Parity parity, int steps) const override;
+
+  // X^-1 on whole vectors.
+  [[nodiscard]] Field divided(const Field& whole) const;
+
+private:
+  [[nodiscard]] MatrixView of_parity(const BlockMatrices& matrices, Parity parity) const;
+  void hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to, const Combination& with) const;
+  void exchange_halos(Product& product, const Field& in, Parity from) const;
+
+  CoarseGrid grid_;
+  BlockMatrices term_;
+  BlockMatrices inverse_;
+  BlockMatrices hops_;
+  std::array<Buffer, 2> neighbours_;
+  std::array<Buffer, 2> faces_;
+  std::unique_ptr<HaloExchange> exchange_; // null without halos
+  mutable Field graph_vectors_;
+  mutable std::map<std::tuple<int, Parity, int>, Graph> graphs_; // by batch size, parity and steps
+};
+
+} // namespace quiver::mg

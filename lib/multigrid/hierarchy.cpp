@@ -1,0 +1,162 @@
+// Setting up: vectors, transfers, coarse operators and smoothers.
+#include "multigrid/hierarchy.hpp"
+
+#include "core/error.hpp"
+#include "fields/field_transfer.hpp"
+#include "multigrid/filter.hpp"
+#include "multigrid/knob.hpp"
+#include "runtime/context.hpp"
+
+#include <Eigen/Cholesky>
+
+namespace quiver::mg {
+namespace {
+
+constexpr Parity kept = Parity::even;
+enum Seed : std::uint64_t { for_vectors = 0x6d67, for_extra_vectors, for_training };
+
+// Calls work(part) for parts of the kept parity, and then fills the other parity.
+template <class Work> void improve(const Level& level, Field& whole, Work work) {
+  const Field half = level.sites().half(whole, kept);
+  for (int first = 0; first < half.size(); first += usual_batch) {
+    Field part = half.part(first, std::min(usual_batch, half.size() - first));
+    work(part);
+  }
+  level.complete(whole, kept);
+}
+
+// Inverse iteration draws all vectors toward the lowest mode. This parts them again, before rounding hides the rest.
+void make_orthonormal(Field& vectors) {
+  blas::Set set = blas::as_set(vectors);
+  blas::Matrix gram = blas::hermitian_dot_block(set, set).front();
+  gram.diagonal() *= 1 + 1e-9;
+  const Eigen::LLT<blas::Matrix> factors(gram);
+  if (factors.info() != Eigen::Success) return;
+  const Field mixed = vectors.like();
+  blas::Set outputs = blas::as_set(mixed);
+  blas::combine(outputs, {factors.matrixU().solve(blas::Matrix::Identity(gram.rows(), gram.cols()))}, set);
+  blas::copy(vectors, mixed);
+}
+
+} // namespace
+
+Hierarchy::Hierarchy(const Lattice& lattice, const Settings& settings) : lattice_(lattice), settings_(settings) {
+  for (const StageSettings& stage : settings.stages) {
+    const CoarseGrid* above = stages_.empty() ? nullptr : &stages_.back().below.grid();
+    stages_.emplace_back(lattice.context(), above != nullptr ? above->sites() : Sites(lattice.geometry()), above,
+                         stage);
+  }
+}
+
+FineLevel Hierarchy::fine(const Wilson& action) const {
+  require(action.lattice() == lattice_, "this multigrid hierarchy is for a {} lattice, and the links are for {}",
+          to_string(lattice_.global()), to_string(action.lattice().global()));
+  return {action, settings_.format};
+}
+
+const Level& Hierarchy::level(const FineLevel& top, std::size_t l) const {
+  if (l == 0) return top;
+  return stages_[l - 1].below;
+}
+
+void Hierarchy::generate(const Wilson& action) {
+  const FineLevel top = fine(action);
+  Field vectors = top.new_whole(settings_.stages.front().vectors);
+  Field half = vectors.parity(kept);
+  fill_with_noise(half, for_vectors);
+  // Low modes are about as long as the lattice, and the degree that resolves them grows in step.
+  const auto side = static_cast<int>(std::pow(static_cast<double>(volume_of(lattice_.global())), 0.25));
+  const int budget = static_cast<int>(knob("XBUDGET", std::min(4 * side, 120)));
+  improve(top, vectors, [&](Field& part) {
+    if (knob("XRELAX0", 0) > 0)
+      relax(top, part, kept, static_cast<int>(knob("XRELAX0", 0)));
+    else
+      filter_low_modes(top, part, budget);
+  });
+  for (Stage& stage : stages_) stage.vectors.reset();
+  stages_.front().vectors = vectors;
+  compute_levels(top);
+  for (int pass = 0; pass < knob("XBOOT", 1); pass++) bootstrap(top);
+  train_smoothers(top);
+}
+
+void Hierarchy::refresh(const Wilson& action) {
+  const FineLevel top = fine(action);
+  improve(top, *stages_.front().vectors, [&](Field& part) { filter_low_modes(top, part, refresh_degree); });
+  for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
+  compute_levels(top);
+  bootstrap(top);
+  train_smoothers(top);
+}
+
+void Hierarchy::update(const Wilson& action) {
+  const FineLevel top = fine(action);
+  for (std::size_t l = 0; l < stages_.size(); l++) stages_[l].below.compute(level(top, l), stages_[l].transfer);
+  train_smoothers(top);
+}
+
+void Hierarchy::build(const Wilson& action) {
+  const FineLevel top = fine(action);
+  compute_levels(top);
+  train_smoothers(top);
+}
+
+void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
+  settings_ = settings;
+  train_smoothers(fine(action));
+}
+
+// A coarse level starts from the images of the vectors above it, which it holds exactly, and noise if it needs more.
+void Hierarchy::compute_levels(const FineLevel& top) {
+  const int coarse_steps = static_cast<int>(knob("XRELAX1", 32));
+  for (std::size_t l = 0; l < stages_.size(); l++) {
+    Stage& stage = stages_[l];
+    const Level& on = level(top, l);
+    if (!stage.vectors) {
+      const int count = settings_.stages[l].vectors;
+      const Field& above = *stages_[l - 1].vectors;
+      Field vectors = stages_[l - 1].transfer.restricted(above.part(0, std::min(count, above.size())));
+      while (vectors.size() < count) {
+        Field noise = top.new_whole(1);
+        fill_with_noise(noise, for_extra_vectors + (vectors.size() << 16));
+        for (std::size_t k = 0; k < l; k++) noise = stages_[k].transfer.restricted(noise);
+        vectors.append(noise);
+      }
+      improve(on, vectors, [&](Field& part) { relax(on, part, kept, coarse_steps); });
+      stage.vectors = vectors;
+    }
+    stage.transfer.compute(*stage.vectors);
+    stage.below.compute(on, stage.transfer);
+  }
+}
+
+// One step of inverse iteration, with the hierarchy as the inverse.
+void Hierarchy::bootstrap(const FineLevel& top) {
+  train_smoothers(top);
+  Field& vectors = *stages_.front().vectors;
+  Field half = vectors.parity(kept);
+  make_orthonormal(half);
+  improve(top, vectors, [&](Field& part) {
+    const auto one_cycle = [&](const Field& r) { return cycle(top, 0, r, kept); };
+    normalise(part, solve_with(top, part, kept, {0, static_cast<int>(knob("XBOOTIT", 1))}, one_cycle));
+  });
+  for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
+  compute_levels(top);
+}
+
+// The smoothers see the residuals of the first iterations of a solve.
+void Hierarchy::train_smoothers(const FineLevel& top) {
+  const int iterations = static_cast<int>(knob("XTRAIN", 4));
+  for (std::size_t l = 0; l < stages_.size(); l++) {
+    const StageSettings& how = settings_.stages[l];
+    stages_[l].pre = {how.smoother, how.pre_steps, how.omega};
+    stages_[l].post = {how.smoother, how.post_steps, how.omega};
+  }
+  if (iterations == 0) return;
+  Field noise = top.new_whole(1).parity(kept);
+  fill_with_noise(noise, for_training);
+  solve_with(top, noise, kept, {1e-3, iterations}, [&](const Field& r) { return cycle(top, 0, r, kept); });
+  for (Stage& stage : stages_) stage.pre.freeze(), stage.post.freeze();
+}
+
+} // namespace quiver::mg

@@ -1,0 +1,69 @@
+// The operator of a level is M = X (1 - G), where X acts within a site and G hops to its eight neighbours. Cycles work
+// on the reduced matrix 1 - H: H = G G on one parity, or H = G where the sites have no parity.
+#pragma once
+
+#include "dirac/wilson.hpp"
+#include "multigrid/grid.hpp"
+
+namespace quiver::mg {
+
+// out = a (operator) in + b x
+struct Combination {
+  double a = 1;
+  const Field* x = nullptr;
+  double b = 1;
+};
+
+// Fields hold one parity unless they are called whole, and no output is also `in`. All calls are collective.
+class Level {
+public:
+  virtual ~Level() = default;
+
+  [[nodiscard]] virtual const Sites& sites() const = 0;
+  [[nodiscard]] virtual Field new_whole(int count) const = 0;
+
+  // Whether this is the adjoint of the operator that the hierarchy was made from.
+  [[nodiscard]] virtual bool is_adjoint() const { return false; }
+
+  // G
+  virtual void hop(Field& out, const Field& in, Parity to, const Combination& with = {}) const = 0;
+  // X or its inverse
+  virtual void site_term(Field& out, const Field& in, Parity parity, CloverPart which) const = 0;
+  // One parity of a part of M on a whole vector. X belongs to the part inside the blocks.
+  virtual void apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const = 0;
+  // v, H v, ..., H^steps v. They may be overwritten by the next call.
+  [[nodiscard]] virtual std::vector<Field> powers(const Field& v, Parity parity, int steps) const;
+
+  // H
+  void step(Field& out, const Field& in, Parity parity, const Combination& with = {}) const;
+  // b - (1 - H) x
+  [[nodiscard]] Field residual(const Field& b, const Field& x, Parity parity) const;
+  // M, on whole vectors.
+  [[nodiscard]] Field apply(const Field& whole) const;
+  // Fills the other parity of a solution of (1 - G) x = b, or of (1 - G) x = 0.
+  void complete(Field& whole, Parity known, const Field* whole_b = nullptr) const;
+};
+
+// Borrows the action, and works in one format.
+class FineLevel final : public Level {
+public:
+  FineLevel(const Wilson& action, Format format)
+      : action_(action), format_(format), sites_(action.lattice().geometry()) {}
+
+  [[nodiscard]] const Wilson& action() const { return action_; }
+  [[nodiscard]] const Sites& sites() const override { return sites_; }
+  [[nodiscard]] Field new_whole(int count) const override {
+    return {action_.lattice(), action_.shape(2), format_, count};
+  }
+  [[nodiscard]] bool is_adjoint() const override { return action_.settings().dagger == Dagger::yes; }
+  void hop(Field& out, const Field& in, Parity to, const Combination& with = {}) const override;
+  void site_term(Field& out, const Field& in, Parity parity, CloverPart which) const override;
+  void apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const override;
+
+private:
+  const Wilson& action_;
+  Format format_;
+  Sites sites_;
+};
+
+} // namespace quiver::mg

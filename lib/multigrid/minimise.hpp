@@ -1,0 +1,49 @@
+// Ways to lower the residual of (1 - H) x = b on one level. None checks the true residual: they serve inside a
+// preconditioner. Each starts from x = 0 and returns x.
+#pragma once
+
+#include "blas/block.hpp"
+#include "multigrid/level.hpp"
+#include "multigrid/settings.hpp"
+
+namespace quiver::mg {
+
+// A fixed number of steps.
+//
+// CA-GCR takes the polynomial in H that leaves the least residual. The spectrum of H lies in the unit disk, where plain
+// powers are a good basis. The best polynomial differs little from one residual to the next, so `freeze` keeps the one
+// that would have served all those seen so far. From then on a step is two hops, and there are no sums.
+class Smoother {
+public:
+  Smoother(Smoothing kind, int steps, double omega) : kind_(kind), steps_(steps), omega_(omega) {}
+
+  explicit operator bool() const { return steps_ > 0; }
+  [[nodiscard]] Field apply(const Level& level, const Field& b, Parity parity);
+  void freeze();
+
+private:
+  [[nodiscard]] Field by_minimal_residual(const Level& level, const Field& b, Parity parity) const;
+  [[nodiscard]] Field by_polynomial(const Level& level, const Field& b, Parity parity) const;
+
+  Smoothing kind_;
+  int steps_;
+  double omega_;
+  blas::Matrix seen_; // the sum of the powers' inner products, each residual scaled to 1
+  double rounding_ = 0;
+  std::vector<double> polynomial_;
+};
+
+struct Effort {
+  double tolerance;
+  int max_iterations;
+};
+
+// CA-GCR, restarted after `basis` steps.
+Field solve_by_powers(const Level& level, const Field& b, Parity parity, const Effort& effort, int basis);
+// Replaces v by the residual that `steps` such steps leave of it, which is richer in low modes.
+void relax(const Level& level, Field& v, Parity parity, int steps);
+// Flexible GCR.
+Field solve_with(const Level& level, const Field& b, Parity parity, const Effort& effort,
+                 const std::function<Field(const Field&)>& precondition);
+
+} // namespace quiver::mg

@@ -1,0 +1,116 @@
+#include "multigrid/multigrid.hpp"
+
+#include "comm/shared_file.hpp"
+#include "core/error.hpp"
+#include "multigrid/outer_solve.hpp"
+#include "multigrid/search.hpp"
+#include "multigrid/storage.hpp"
+#include "multigrid/verify.hpp"
+#include "runtime/context.hpp"
+
+#include <chrono>
+
+namespace quiver::mg {
+namespace {
+
+// A cycle that needs more than this is slower than no multigrid.
+constexpr int most_iterations = 300;
+
+Wilson without_dagger(const Wilson& action) {
+  return action.settings().dagger == Dagger::yes ? action.adjoint() : action;
+}
+
+// A refresh, in iterations on one source. Both are counted in applications of the fine operator; a pass over the
+// transfers counts as one.
+double refresh_cost(const StageSettings& stage) {
+  const double iteration = stage.pre_steps + stage.post_steps + 4;
+  const double galerkin = 2 * 9 * 2; // for each vector: chiralities, parts, and a hop with its restriction
+  return stage.vectors * (2 * refresh_degree + iteration + 2 * galerkin) / iteration;
+}
+
+} // namespace
+
+Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::string& vector_file) {
+  const auto start = std::chrono::steady_clock::now();
+  const Wilson plain = without_dagger(action);
+  const Lattice& lattice = action.lattice();
+  Context& context = lattice.context();
+  context.comm.require_agreement("the multigrid settings", fmt::format("levels={} {} file={}", asked.levels,
+                                                                       to_text(asked), !vector_file.empty()));
+  hierarchy_ = std::make_unique<Hierarchy>(lattice, completed(asked, lattice));
+  if (vector_file.empty()) {
+    hierarchy_->generate(plain);
+  } else {
+    load_vectors(*hierarchy_, hierarchy_->fine(plain), vector_file);
+    hierarchy_->build(plain);
+  }
+  context.device.synchronize();
+  double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  context.comm.max({&seconds, 1});
+  if (volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, plain, asked, 2 * seconds);
+  context.log.print(Verbosity::summarize, "Multigrid settings: " + to_text(settings()));
+}
+
+Multigrid::~Multigrid() = default;
+
+const Settings& Multigrid::settings() const { return hierarchy_->settings(); }
+
+void Multigrid::update(const Wilson& action, Update how) {
+  const Wilson plain = without_dagger(action);
+  if (how == Update::operators) hierarchy_->update(plain);
+  stale_ = how != Update::vectors;
+  if (stale_) return;
+  hierarchy_->refresh(plain);
+  fresh_rate_ = lost_iterations_ = 0;
+  refreshes_++;
+}
+
+SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, const Problem& problem,
+                             const SolverSettings& settings, Guess guess) {
+  require(problem.route == Route::direct && !problem.squared,
+          "multigrid solves M x = b or its even-odd form directly, not the normal equations");
+  const Log& log = b.context().log;
+  (void)hierarchy_->fine(action); // checks the lattice before x changes
+  if (stale_ && lost_iterations_ > refresh_cost(this->settings().stages.front())) {
+    log.print(Verbosity::summarize,
+              fmt::format("Multigrid: stale vectors have cost {:.0f} iterations; refreshing them", lost_iterations_));
+    update(action, Update::vectors);
+  }
+  SolverSettings first = settings;
+  first.stop.max_iterations = std::min(settings.stop.max_iterations, most_iterations);
+  const SolveReport report = outer_solve(*hierarchy_, action, x, b, problem, first, guess);
+  if (report.converged() && guess == Guess::zero) account(report);
+  if (report.converged() || report.iterations() >= settings.stop.max_iterations) return report;
+
+  log.warn(fmt::format("multigrid did not converge in {} iterations; going on with BiCGstab", report.iterations()));
+  lost_iterations_ = HUGE_VAL;
+  SolverSettings second{.method = Method::bicgstab,
+                        .stop = settings.stop,
+                        .sloppy = settings.sloppy,
+                        .on_iteration = settings.on_iteration};
+  second.stop.max_iterations -= report.iterations();
+  SolveReport rest = solve_dirac(action, x, b, problem, second, Guess::given);
+  for (int k = 0; k < b.size(); k++) rest.endings[k].iterations += report.endings[k].iterations;
+  return rest;
+}
+
+void Multigrid::account(const SolveReport& report) {
+  double iterations = 0;
+  double digits = 0;
+  for (const Ending& ending : report.endings)
+    if (ending.true_residual > 0) iterations += ending.iterations, digits -= std::log10(ending.true_residual);
+  if (digits < 1) return;
+  if (fresh_rate_ == 0) fresh_rate_ = iterations / digits;
+  if (stale_) lost_iterations_ = std::max(0.0, lost_iterations_ + iterations - fresh_rate_ * digits);
+}
+
+void Multigrid::verify(const Wilson& action) const { mg::verify(*hierarchy_, without_dagger(action)); }
+void Multigrid::save_vectors(const std::string& path) const { mg::save_vectors(*hierarchy_, path); }
+
+void Multigrid::save_settings(const std::string& path) const {
+  OutputFile file(path, hierarchy_->lattice().context().comm);
+  file.write(to_text(settings()) + "\n", 0);
+  file.commit();
+}
+
+} // namespace quiver::mg

@@ -1,0 +1,59 @@
+// Multigrid as its users see it: set up, keep up with the links, and solve. All calls are collective.
+#pragma once
+
+#include "multigrid/settings.hpp"
+#include "solvers/dirac_solve.hpp"
+
+#include <memory>
+
+namespace quiver {
+class Wilson;
+}
+
+namespace quiver::mg {
+
+class Hierarchy;
+
+enum class Update {
+  thin,      // nothing is computed: the cycle smooths with the new operator and corrects with the old one
+  operators, // the coarse operators follow
+  vectors,   // the near-null vectors do too
+};
+
+class Multigrid {
+public:
+  // Chooses what is automatic, and prints the settings. The vectors come from the file, if one is named.
+  Multigrid(const Wilson& action, const Settings& asked, const std::string& vector_file = "");
+  Multigrid(const Multigrid&) = delete;
+  Multigrid& operator=(const Multigrid&) = delete;
+  ~Multigrid();
+
+  // Call it when the links or the mass have changed.
+  void update(const Wilson& action, Update how);
+
+  // As solve_dirac, by GCR with the cycle as its preconditioner, on the direct route. If that fails, BiCGStab goes on
+  // from there. The vectors are refreshed first if, since updates made them stale, solves have lost more operator
+  // applications than a refresh takes.
+  SolveReport solve(const Wilson& action, Field& x, const Field& b, const Problem& problem,
+                    const SolverSettings& settings, Guess guess = Guess::zero);
+
+  [[nodiscard]] const Settings& settings() const;
+  [[nodiscard]] Hierarchy& hierarchy() { return *hierarchy_; }
+  // How often the vectors have been refreshed.
+  [[nodiscard]] int refreshes() const { return refreshes_; }
+
+  void verify(const Wilson& action) const;
+  void save_vectors(const std::string& path) const;
+  void save_settings(const std::string& path) const;
+
+private:
+  void account(const SolveReport& report);
+
+  std::unique_ptr<Hierarchy> hierarchy_;
+  bool stale_ = false;
+  double fresh_rate_ = 0; // iterations for each digit with fresh vectors; 0 until a solve has shown it
+  double lost_iterations_ = 0;
+  int refreshes_ = 0;
+};
+
+} // namespace quiver::mg

@@ -1,0 +1,56 @@
+#include "multigrid/outer_solve.hpp"
+
+#include "solvers/preconditioner.hpp"
+
+namespace quiver::mg {
+namespace {
+
+// The cycle inverts A^-1 S, with S the Schur complement and A the site term. The other forms follow from that.
+class Cycle final : public Preconditioner {
+public:
+  Cycle(Hierarchy& hierarchy, const Wilson& action, const Problem& problem)
+      : Preconditioner(hierarchy.settings().format), hierarchy_(hierarchy),
+        action_(problem.dagger == Dagger::yes ? action.adjoint() : action), form_(problem.even_odd),
+        term_on_the_right_(form_ && form_->symmetric && problem.dagger == Dagger::yes) {}
+
+  [[nodiscard]] int vectors() const override { return 8; }
+
+private:
+  void approximate(const LinearOperator& /*matrix*/, Field& z, const Field& r, const Mask& live) override {
+    Field out = z.select(live);
+    const Field in = r.select(live);
+    if (!form_) return on_both_parities(out, in);
+    const Parity parity = form_->parity;
+    const bool divides = term_on_the_right_ || !form_->symmetric;
+    if (divides) action_.apply_site_term(out, in, CloverPart::inverse, parity);
+    const Field x = hierarchy_.cycle(action_, divides ? out : in, parity);
+    if (term_on_the_right_)
+      action_.apply_site_term(out, x, CloverPart::term, parity);
+    else
+      blas::copy(out, x);
+  }
+
+  void on_both_parities(Field& out, const Field& in) {
+    constexpr EvenOdd form;
+    Field kept = out.parity(form.parity);
+    action_.reduce_source(kept, in, form);
+    blas::copy(kept, hierarchy_.cycle(action_, kept, form.parity));
+    action_.complete_solution(out, in, form);
+  }
+
+  Hierarchy& hierarchy_;
+  Wilson action_;
+  std::optional<EvenOdd> form_;
+  bool term_on_the_right_;
+};
+
+} // namespace
+
+SolveReport outer_solve(Hierarchy& hierarchy, const Wilson& action, Field& x, const Field& b, const Problem& problem,
+                        SolverSettings settings, Guess guess) {
+  settings.method = Method::gcr;
+  settings.preconditioner = std::make_shared<Cycle>(hierarchy, action, problem);
+  return solve_dirac(action, x, b, problem, settings, guess);
+}
+
+} // namespace quiver::mg

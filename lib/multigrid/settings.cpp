@@ -1,0 +1,147 @@
+#include "multigrid/settings.hpp"
+
+#include "core/error.hpp"
+#include "fields/cell.hpp"
+#include "multigrid/transfer.hpp"
+#include "runtime/context.hpp"
+
+#include <fmt/ranges.h>
+
+namespace quiver::mg {
+namespace {
+
+template <class T> void choose(T& value, T usual) {
+  if (value == automatic) value = usual;
+}
+
+std::vector<int> divisors(int extent) {
+  std::vector<int> found;
+  for (int n = 1; n <= extent; n++)
+    if (extent % n == 0) found.push_back(n);
+  return found;
+}
+
+// The divisor nearest to `ideal`. An odd quotient counts against it, since it costs the even-odd form.
+int usual_block(int extent, int ideal) {
+  return std::ranges::min(divisors(extent), {}, [&](int n) {
+    return std::abs(std::log2(static_cast<double>(n) / ideal)) + (extent / n % 2 == 0 || extent == n ? 0 : 0.5);
+  });
+}
+
+// The finer of a stage's two levels.
+struct Above {
+  int level;
+  Extents local;
+  int chiral_numbers;
+};
+
+void complete_transfer(StageSettings& stage, const Above& above, int usual_vectors) {
+  for (int mu = 0; mu < 4; mu++) {
+    choose(stage.block[mu], usual_block(above.local[mu], above.level == 0 ? 4 : 2));
+    require(stage.block[mu] > 0 && above.local[mu] % stage.block[mu] == 0,
+            "multigrid level {}: block size {} does not divide the local {} extent {}; choose one of {}", above.level,
+            stage.block[mu], axis_name(mu), above.local[mu], fmt::join(divisors(above.local[mu]), ", "));
+  }
+  const auto room =
+      static_cast<int>(std::min<std::int64_t>(volume_of(stage.block) * above.chiral_numbers, 2 * most_vectors));
+  choose(stage.vectors, std::clamp(room / 2, 1, usual_vectors));
+  require(stage.vectors >= 1 && stage.vectors <= most_vectors, "multigrid level {}: {} vectors; choose from 1 to {}",
+          above.level, stage.vectors, most_vectors);
+  require(stage.vectors <= room,
+          "multigrid level {}: a {} block has room for {} vectors, not {}; choose larger blocks or fewer vectors",
+          above.level, to_string(stage.block), room, stage.vectors);
+}
+
+void complete_cycle(StageSettings& stage, int level, bool is_last) {
+  choose(stage.post_steps, level == 0 ? 8 : 4);
+  choose(stage.tolerance, 0.25);
+  choose(stage.max_iterations, is_last ? 64 : 8);
+  choose(stage.basis, 16);
+  for (const int steps : {stage.pre_steps, stage.post_steps})
+    require(steps >= 0 && steps <= most_steps, "multigrid level {}: {} smoothing steps; choose from 0 to {}", level,
+            steps, most_steps);
+  require(stage.pre_steps + stage.post_steps > 0,
+          "multigrid level {}: no smoothing steps, without which a cycle cannot converge", level);
+  require(stage.omega > 0 && stage.omega < 2, "multigrid level {}: omega is {}; choose between 0 and 2", level,
+          stage.omega);
+  require(stage.tolerance >= 0 && stage.tolerance < 1,
+          "multigrid level {}: the solver's tolerance is {}; choose from 0 to below 1", level + 1, stage.tolerance);
+  require(stage.max_iterations >= 1, "multigrid level {}: the solver may make {} iterations; allow at least 1",
+          level + 1, stage.max_iterations);
+  require(stage.basis >= 1 && stage.basis <= most_steps,
+          "multigrid level {}: a basis of {} vectors; choose from 1 to {}", level + 1, stage.basis, most_steps);
+}
+
+Settings completed_with(Settings settings, const Lattice& lattice, int usual_vectors) {
+  // A level with no more sites than this is cheaper to solve than to coarsen.
+  constexpr int few_sites = 1024;
+  const int ranks = lattice.context().comm.size();
+  std::vector<StageSettings>& stages = settings.stages;
+  Above above{0, lattice.local(), 6};
+  for (bool is_last = false; !is_last;) {
+    stages.resize(std::max<std::size_t>(stages.size(), above.level + 1));
+    StageSettings& stage = stages[above.level];
+    complete_transfer(stage, above, usual_vectors);
+    for (int mu = 0; mu < 4; mu++) above.local[mu] /= stage.block[mu];
+    const std::int64_t sites = volume_of(above.local);
+    is_last = settings.levels == automatic ? above.level + 2 == most_levels || sites * ranks <= few_sites || sites < 16
+                                           : above.level + 2 == settings.levels;
+    complete_cycle(stage, above.level, is_last);
+    above.chiral_numbers = stage.vectors;
+    above.level++;
+  }
+  stages.resize(above.level);
+  settings.levels = above.level + 1;
+  return settings;
+}
+
+} // namespace
+
+double peak_bytes(const Settings& settings, const Extents& local) {
+  auto sites = static_cast<double>(volume_of(local));
+  double numbers = 12;
+  double vector_bytes = sites * cell_bytes(settings.format, 12);
+  double kept = 0;
+  double scratch = 0;
+  for (const StageSettings& stage : settings.stages) {
+    const double columns = round_up(stage.vectors, tile);
+    const double piece_bytes = sizeof(Number) * sites * numbers;
+    sites /= static_cast<double>(volume_of(stage.block));
+    numbers = 2 * columns;
+    const double matrix_bytes = 4 * sites * numbers * numbers;
+    kept += stage.vectors * vector_bytes + columns * piece_bytes / 2 + 10 * matrix_bytes;
+    scratch = std::max({scratch, stage.vectors * piece_bytes + 4 * matrix_bytes,
+                        usual_batch * (7 * vector_bytes + piece_bytes / 2) + 4 * matrix_bytes});
+    vector_bytes = sizeof(Number) * sites * numbers;
+  }
+  return kept + scratch;
+}
+
+Settings completed(Settings asked, const Lattice& lattice) {
+  require(asked.levels == automatic || (asked.levels >= 2 && asked.levels <= most_levels),
+          "multigrid: {} levels; choose from 2 to {}", asked.levels, most_levels);
+  asked.format = std::min(asked.format, Format::f32);
+  const Device& device = lattice.context().device;
+  const auto memory = static_cast<double>(device.info().memory);
+  // The solves need room too.
+  int vectors = volume_of(lattice.global()) <= small_lattice ? tile : 3 * tile;
+  while (vectors > tile && peak_bytes(completed_with(asked, lattice, vectors), lattice.local()) > memory / 2)
+    vectors -= tile;
+  Settings settings = completed_with(asked, lattice, vectors);
+
+  const double left = memory - static_cast<double>(device.memory_use().live);
+  const double needed = peak_bytes(settings, lattice.local());
+  if (lattice.context().comm.all(needed <= left)) return settings;
+  Settings fewer = settings;
+  int fitting = most_vectors;
+  for (; fitting > 0; fitting--) {
+    for (StageSettings& stage : fewer.stages) stage.vectors = std::min(stage.vectors, fitting);
+    if (peak_bytes(fewer, lattice.local()) <= left) break;
+  }
+  throw OutOfMemory(fmt::format("multigrid needs {:.2f} GB of device memory, and {:.2f} GB of {:.2f} GB are left; use "
+                                "{}larger blocks or more ranks",
+                                1e-9 * needed, 1e-9 * left, 1e-9 * memory,
+                                fitting > 0 ? fmt::format("at most {} vectors, ", fitting) : ""));
+}
+
+} // namespace quiver::mg

@@ -1,0 +1,64 @@
+// The shape of a hierarchy and of its cycle.
+#pragma once
+
+#include "core/format.hpp"
+#include "core/geometry.hpp"
+
+#include <string>
+#include <vector>
+
+namespace quiver {
+class Lattice;
+}
+
+namespace quiver::mg {
+
+// In place of a number: let the library choose.
+inline constexpr int automatic = -1;
+inline constexpr int most_levels = 4;
+inline constexpr int most_vectors = 64;
+inline constexpr int most_steps = 32; // of a smoother or a basis
+
+// A lattice of up to this many sites has few low modes, and trial solves on it cost more than they can save.
+inline constexpr int small_lattice = 1 << 15;
+
+enum class Smoothing { ca_gcr, mr };
+
+// From one level to the next.
+struct StageSettings {
+  Extents block{automatic, automatic, automatic, automatic};
+  int vectors = automatic;
+  Smoothing smoother = Smoothing::ca_gcr;
+  int pre_steps = 0;
+  int post_steps = automatic;
+  double omega = 1; // of MR
+  // The solve on the next level. Without `krylov`, a level that is not the coarsest gets one cycle.
+  bool krylov = true;
+  double tolerance = automatic;
+  int max_iterations = automatic;
+  int basis = automatic; // steps between the coarsest level's restarts
+
+  bool operator==(const StageSettings&) const = default;
+};
+
+struct Settings {
+  int levels = automatic;
+  // Missing ones are automatic, and extra ones are dropped.
+  std::vector<StageSettings> stages = {};
+  Format format = Format::i16; // of the cycle on the lattice; half or single
+
+  bool operator==(const Settings&) const = default;
+};
+
+// Chooses what is automatic by rule, from the lattice and the device's total memory. Throws, naming the level and
+// values that would do, if the result cannot be built.
+Settings completed(Settings asked, const Lattice& lattice);
+// The most device memory that setting up takes, for complete settings.
+double peak_bytes(const Settings& settings, const Extents& local);
+
+// JSON with a version; docs/multigrid.md describes it. Members that the text leaves out are automatic.
+std::string to_text(const Settings& settings);
+Settings settings_from_text(const std::string& text);
+Settings load_settings(const std::string& path);
+
+} // namespace quiver::mg

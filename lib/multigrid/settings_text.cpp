@@ -1,0 +1,108 @@
+#include "comm/shared_file.hpp"
+#include "core/error.hpp"
+#include "multigrid/settings.hpp"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+namespace quiver::mg {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* format_name = "quiver-multigrid-settings";
+constexpr int version = 1;
+
+// The members of a stage that are plain values.
+template <class Stage, class Visit> void for_each_member(Stage& stage, Visit visit) {
+  visit("block", stage.block);
+  visit("vectors", stage.vectors);
+  visit("pre_steps", stage.pre_steps);
+  visit("post_steps", stage.post_steps);
+  visit("omega", stage.omega);
+  visit("krylov", stage.krylov);
+  visit("tolerance", stage.tolerance);
+  visit("max_iterations", stage.max_iterations);
+  visit("basis", stage.basis);
+}
+
+Json json_of(const StageSettings& stage) {
+  Json json{{"smoother", stage.smoother == Smoothing::mr ? "mr" : "ca-gcr"}};
+  for_each_member(stage, [&](const char* name, const auto& value) { json[name] = value; });
+  return json;
+}
+
+Json json_of(const Settings& settings) {
+  Json json{{"format", format_name},
+            {"version", version},
+            {"precision", name_of(settings.format)},
+            {"stages", Json::array()}};
+  for (const StageSettings& stage : settings.stages) json["stages"].push_back(json_of(stage));
+  return json;
+}
+
+void require_known_members(const Json& json, const Json& model) {
+  std::vector<std::string> known;
+  for (const auto& member : model.items()) known.push_back(member.key());
+  require(json.is_object(), "found {} where an object with {} belongs", json.type_name(), fmt::join(known, ", "));
+  for (const auto& member : json.items())
+    require(model.contains(member.key()), "'{}' is not a setting; there are {}", member.key(), fmt::join(known, ", "));
+}
+
+// Whether a member holds the second of two words, and not the first, which is the default.
+bool is_second(const Json& json, const char* name, const char* first, const char* second) {
+  const Json word = json.value(name, Json(first));
+  require(word == first || word == second, R"({} is {}; choose "{}" or "{}")", name, word.dump(), first, second);
+  return word == second;
+}
+
+StageSettings stage_from(const Json& json) {
+  StageSettings stage;
+  require_known_members(json, json_of(stage));
+  if (is_second(json, "smoother", "ca-gcr", "mr")) stage.smoother = Smoothing::mr;
+  for_each_member(stage, [&](const char* name, auto& value) {
+    if (!json.contains(name)) return;
+    const Json usual = value;
+    try {
+      json[name].get_to(value);
+    } catch (const Json::exception&) { // reported below
+      usual.get_to(value);
+    }
+    require(Json(value) == json[name], "{} is {}, but takes a value like {}", name, json[name].dump(), usual.dump());
+  });
+  return stage;
+}
+
+} // namespace
+
+std::string to_text(const Settings& settings) { return json_of(settings).dump(); }
+
+Settings settings_from_text(const std::string& text) {
+  try {
+    const Json json = Json::parse(text, nullptr, true, true);
+    Settings settings;
+    require(json.is_object() && json.value("format", Json()) == format_name, R"(it lacks "format": "{}")", format_name);
+    require(json.value("version", Json()) == version, "its version is {}, and this release reads version {}",
+            json.value("version", Json()).dump(), version);
+    require_known_members(json, json_of(settings));
+    if (is_second(json, "precision", "half", "single")) settings.format = Format::f32;
+    for (const Json& stage : json.value("stages", Json::array())) settings.stages.push_back(stage_from(stage));
+    if (!settings.stages.empty()) settings.levels = static_cast<int>(settings.stages.size()) + 1;
+    return settings;
+  } catch (const Json::exception& error) {
+    fail("{}", error.what());
+  }
+}
+
+Settings load_settings(const std::string& path) {
+  constexpr std::int64_t most_bytes = 1 << 16;
+  const InputFile file(path);
+  try {
+    require(file.size() <= most_bytes, "it has {} bytes, and settings have at most {}", file.size(), most_bytes);
+    return settings_from_text(file.read_up_to(most_bytes, 0));
+  } catch (const Error& error) {
+    fail("cannot read multigrid settings from '{}': {}", path, error.what());
+  }
+}
+
+} // namespace quiver::mg

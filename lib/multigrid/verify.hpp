@@ -1,0 +1,19 @@
+#pragma once
+
+#include "multigrid/hierarchy.hpp"
+
+namespace quiver::mg {
+
+// Relative errors of one stage, on noise. Storage in 16 bits leaves about 1e-3 in each.
+struct StageErrors {
+  double vectors;     // P P^dagger v = v for the near-null vectors
+  double orthonormal; // P^dagger P = 1
+  double galerkin;    // the coarse operator is P^dagger M P
+  double gamma5;      // gamma_5 times it is Hermitian
+};
+
+std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson& action);
+// Prints them, and throws if one is far beyond rounding.
+void verify(const Hierarchy& hierarchy, const Wilson& action);
+
+} // namespace quiver::mg
