@@ -1,1 +1,2 @@
-quiver_layer(comm SOURCES communicator.cpp handle.cpp job.cpp rank_grid.cpp shared_file.cpp USES core PRIVATE MPI::MPI_CXX)
+quiver_layer(comm SOURCES communicator.cpp handle.cpp job.cpp qmp.cpp rank_grid.cpp shared_file.cpp
+             USES core PRIVATE MPI::MPI_CXX)

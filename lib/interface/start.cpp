@@ -1,5 +1,6 @@
 // Starting and ending the library, its ranks and its output.
 #include "comm/handle.hpp"
+#include "comm/qmp.hpp"
 #include "interface/guard.hpp"
 #include "interface/param_log.hpp"
 #include "interface/translate.hpp"
@@ -24,9 +25,15 @@ void declare_grid(const Extents& grid, RankMap map) {
   ranks().settled = true;
 }
 
+// With no grid from the caller, the ranks are QMP's, or there is only one.
+Communicator undeclared_ranks() {
+  if (ranks().handle) return Communicator({{1, 1, 1, 1}, {}, ranks().handle.get()});
+  return Communicator(grid_from_qmp().value_or(GridRequest()));
+}
+
 void start(int device) {
   if (current_session()) return;
-  if (!ranks().communicator) declare_grid({1, 1, 1, 1}, {});
+  if (!ranks().communicator) ranks().communicator = undeclared_ranks();
   current_session() = std::make_unique<Session>(*ranks().communicator, device, api_log());
   ranks().settled = true;
   api_log().this_rank_prints = current_session()->context.log.this_rank_prints;
