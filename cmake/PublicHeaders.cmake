@@ -1,15 +1,16 @@
-# The target quiver_headers: the C headers in include/, and the generated quda_define.h.
+# The target quiver_headers: the headers in include/, and the generated quda_define.h.
 
 add_library(quiver_headers INTERFACE)
 target_include_directories(quiver_headers INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/quda_define.h.in ${PROJECT_BINARY_DIR}/include/quda_define.h @ONLY)
 
 # With these copies the build folder serves as an install prefix. Editing a header makes CMake run again.
+configure_file(${PROJECT_SOURCE_DIR}/include/quiver/quiver.hpp ${PROJECT_BINARY_DIR}/include/quiver/quiver.hpp COPYONLY)
 file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 set(enums "")
 foreach(header IN LISTS headers)
   configure_file(${header} ${PROJECT_BINARY_DIR}/include COPYONLY)
-  if(header MATCHES "milc_interface.h$") # quda.h does not include it
+  if(header MATCHES "(milc_interface|/quiver).h$") # quda.h does not include them
     continue()
   endif()
   file(READ ${header} text)

@@ -12,3 +12,6 @@ target_link_libraries(example_solve PRIVATE QUDA::quda m)
 
 add_executable(example_solve_mpi solve_mpi.c)
 target_link_libraries(example_solve_mpi PRIVATE QUDA::quda MPI::MPI_C m)
+
+add_executable(example_solve_cpp solve.cpp)
+target_link_libraries(example_solve_cpp PRIVATE Quiver::quiver)

@@ -1,4 +1,4 @@
 # From the bottom up: each layer includes only those before it.
-foreach(layer core targets comm tune runtime fields blas gauge io dirac solvers multigrid interface)
+foreach(layer core targets comm tune runtime fields blas gauge io dirac solvers multigrid quarks interface)
   add_subdirectory(${layer})
 endforeach()

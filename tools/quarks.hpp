@@ -3,21 +3,9 @@
 #pragma once
 
 #include "commands.hpp"
-#include "dirac/action.hpp"
-#include "fields/clover_field.hpp"
-#include "fields/link_field.hpp"
+#include "quarks/quarks.hpp"
 
 namespace quiver::program {
-
-// An action, with the fields that it borrows.
-struct Quarks {
-  std::unique_ptr<Links> links;
-  std::unique_ptr<Links> long_links;
-  std::unique_ptr<CloverField> clover;
-  std::unique_ptr<Action> action;
-  // Roughly, the residual of the even-odd system over that of M x = b.
-  double residual_ratio = 1;
-};
 
 enum class Sign { positive, not_negative };
 

@@ -4,6 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/PublicHeaders.cmake)
 add_library(
   quiver_interface OBJECT
   action.cpp
+  additions.cpp
   benchmark.cpp
   chrono.cpp
   clover.cpp
@@ -27,10 +28,12 @@ target_sources(quiver_interface PRIVATE milc/clover.cpp milc/link_cache.cpp milc
                                         milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
 target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_multigrid)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+set_source_files_properties(additions.cpp PROPERTIES COMPILE_DEFINITIONS QUIVER_PROJECT_VERSION="${PROJECT_VERSION}")
 
-add_library(quda SHARED)
-target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface)
+add_library(quda SHARED cxx/fields.cpp cxx/solver.cpp)
+target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface quiver_quarks)
 set_target_properties(quda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # Only the public API is exported, so a client's own CUDA runtime or fmt cannot clash with ours.
 target_link_options(quda PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined

@@ -1,5 +1,6 @@
 #include "interface/guard.hpp"
 
+#include "interface/outcome.hpp"
 #include "interface/translate.hpp"
 
 #include <utility>
@@ -75,8 +76,10 @@ void guarded(const char* function, const std::function<void()>& work) {
   } catch (const std::exception& error) {
     message = fmt::format("{}: {}", function, error.what());
   }
-  if (!error_handler()) end_job("ERROR: " + message);
-  error_handler()(message);
+  last_outcome() = {message, {}};
+  const ErrorHandler handler = error_handler(); // a copy, since it may install another
+  if (!handler) end_job("ERROR: " + message);
+  handler(message);
 }
 
 void in_session(const char* function, const std::function<void(Session&)>& work) {

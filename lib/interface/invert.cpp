@@ -6,6 +6,7 @@
 #include "interface/meter.hpp"
 #include "interface/multi_source.hpp"
 #include "interface/multigrid.hpp"
+#include "interface/outcome.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 
@@ -50,6 +51,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
     param.action[0] = bilinear.real();
     param.action[1] = bilinear.imag();
   }
+  last_outcome().endings = report.endings;
   meter.report(param);
 }
 

@@ -3,6 +3,7 @@
 #include "interface/action.hpp"
 #include "interface/guard.hpp"
 #include "interface/meter.hpp"
+#include "interface/outcome.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 
@@ -98,6 +99,7 @@ void invert_shifted(Session& session, void* const* solution_array, const void* s
     if (param.compute_action != 0) bilinear += param.residue[i] * blas::dot(b, x[i])[0];
   }
   if (param.compute_action != 0) param.action[0] = bilinear.real(), param.action[1] = bilinear.imag();
+  last_outcome().endings = report.endings;
   meter.report(param);
 }
 

@@ -3,17 +3,18 @@ set_target_properties(api_param_tests PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 set_source_files_properties(c_client.c param_test.cpp PROPERTIES COMPILE_OPTIONS -Wpedantic)
 target_compile_definitions(api_param_tests PRIVATE QUIVER_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
-# The interface's objects, since libquda.so hides the error handler.
+# The interface's objects, since libquda.so hides the session.
 quiver_suite(api_tests
   SOURCES field_test.cpp fixture.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
           refusal_test.cpp solve_test.cpp
   LINK quiver_interface quiver_reference MPI::MPI_CXX)
+target_sources(api_tests PRIVATE additions_test.cpp)
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 set_source_files_properties(field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp refusal_test.cpp
-                            solve_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+                            solve_test.cpp additions_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The tests that repeat one thing many times gain nothing from more ranks.
-set(not_long --gtest_filter=-*FiveThousandRounds*:Equations.*)
+set(not_long --gtest_filter=-*LeakNothing:Equations.*)
 quiver_mpi_test(api_tests_2_ranks 2 api_tests ${not_long})
 quiver_mpi_test(api_tests_4_ranks 4 api_tests ${not_long}:*ForcedReadPath*:*ABatchOfHops* 2 1 2 1)
 

@@ -1,5 +1,6 @@
 // Compiled as strict C99, the way MILC sees the headers.
 #include <quda.h>
+#include <quiver.h>
 
 #include <complex.h>
 

@@ -5,6 +5,8 @@
 #include "interface/guard.hpp"
 #include "support/ranks.hpp"
 
+#include <quiver.h>
+
 #include <cmath>
 
 namespace quiver::test {
@@ -13,7 +15,7 @@ namespace {
 LocalExtents grid;
 
 void fail_on_errors() {
-  api::set_error_handler([](const std::string& message) { ADD_FAILURE() << message; });
+  quiverSetErrorHandler([](const char* message, void*) { ADD_FAILURE() << message; }, nullptr);
 }
 
 } // namespace
@@ -41,7 +43,9 @@ testing::AssertionResult close(const Spinor& result, const Spinor& expected, dou
 
 testing::AssertionResult refused(const std::function<void()>& call, std::initializer_list<const char*> words) {
   std::vector<std::string> messages;
-  api::set_error_handler([&](const std::string& message) { messages.push_back(message); });
+  quiverSetErrorHandler(
+      [](const char* message, void* list) { static_cast<decltype(messages)*>(list)->emplace_back(message); },
+      &messages);
   call();
   fail_on_errors();
   if (messages.size() != 1) return testing::AssertionFailure() << "there were " << messages.size() << " errors";

@@ -65,6 +65,29 @@ TEST_F(Lifetime, FiveThousandRoundsOfLoadSolveAndFreeLeakNothing) {
   EXPECT_LT(heap_bytes() - heap, 16 * rounds) << "malloc's smallest block has 32 bytes";
 }
 
+// Each end leaves the fields loaded. What a session forgets to free, it also forgets to count, so the heap is the
+// judge.
+TEST_F(Lifetime, RestartsLeakNothing) {
+  constexpr int rounds = 100;
+  param.kappa = 0.02;
+  load(QUDA_CLOVER_WILSON_DSLASH, {2, 2, 2, 2});
+  const auto run = [&](int count) {
+    for (int round = 0; round < count && !HasFailure(); round++) {
+      restart();
+      reload();
+      EXPECT_TRUE(solves()) << "round " << round;
+    }
+  };
+  run(10);
+  const MemoryUse device = library_device().memory_use();
+  const std::ptrdiff_t files = open_files();
+  const double heap = heap_bytes();
+  run(rounds);
+  EXPECT_EQ(library_device().memory_use().peak, device.peak);
+  EXPECT_EQ(open_files(), files);
+  EXPECT_LT(heap_bytes() - heap, 16 * rounds) << "malloc's smallest block has 32 bytes";
+}
+
 // No other test has these extents.
 TEST_F(Lifetime, ASecondRunReadsTheTunecacheAndTunesNothing) {
   const auto run = [&](const char* tuning) {

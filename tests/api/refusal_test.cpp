@@ -13,12 +13,17 @@ protected:
   Refusals() { load(QUDA_CLOVER_WILSON_DSLASH, small); }
   void TearDown() override { EXPECT_TRUE(solves()) << "after the refusals"; }
 
+  testing::AssertionResult refused_harmlessly(const std::function<void()>& call, Words words) {
+    const testing::AssertionResult result = refused(call, words);
+    return result ? solves() << " in the next solve" : result;
+  }
+
   // The links offered are not the resident ones.
   testing::AssertionResult load_is_refused(const std::function<void(QudaGaugeParam&)>& change, Words words) {
     QudaGaugeParam changed = gauge;
     change(changed);
     HostLinks unit(reference::Lattice{small});
-    return refused([&] { loadGaugeQuda(unit.data(), &changed); }, words);
+    return refused_harmlessly([&] { loadGaugeQuda(unit.data(), &changed); }, words);
   }
 
   testing::AssertionResult solve_is_refused(const std::function<void(QudaInvertParam&)>& change, Words words) {
@@ -26,7 +31,7 @@ protected:
     change(changed);
     Spinor b = ranks().local(source());
     Spinor x = b;
-    testing::AssertionResult result = refused([&] { invertQuda(x.data(), b.data(), &changed); }, words);
+    testing::AssertionResult result = refused_harmlessly([&] { invertQuda(x.data(), b.data(), &changed); }, words);
     EXPECT_TRUE(same_bits(x.values, b.values)) << "the solution was written";
     return result;
   }
@@ -97,13 +102,13 @@ TEST_F(Refusals, CoverNullPointersAndBatchSizes) {
     batch.num_src = count;
     dslashMultiSrcQuda(vectors.data(), vectors.data(), &batch, QUDA_EVEN_PARITY);
   };
-  EXPECT_TRUE(refused([&] { loadGaugeQuda(nullptr, &gauge); }, {"links", "null"}));
-  EXPECT_TRUE(refused([&] { invertQuda(psi.data(), nullptr, &param); }, {"source", "null"}));
-  EXPECT_TRUE(refused([&] { MatQuda(psi.data(), psi.data(), nullptr); }, {"parameter struct", "null"}));
-  EXPECT_TRUE(refused([&] { dslashQuda(psi.data(), psi.data(), &param, QUDA_INVALID_PARITY); }, {"parity"}));
-  EXPECT_TRUE(refused([&] { hop_batch(2); }, {"vector 1", "null"}));
-  EXPECT_TRUE(refused([&] { hop_batch(0); }, {"num_src is 0", "128"}));
-  EXPECT_TRUE(refused([&] { hop_batch(129); }, {"num_src is 129", "128"}));
+  EXPECT_TRUE(refused_harmlessly([&] { loadGaugeQuda(nullptr, &gauge); }, {"links", "null"}));
+  EXPECT_TRUE(refused_harmlessly([&] { invertQuda(psi.data(), nullptr, &param); }, {"source", "null"}));
+  EXPECT_TRUE(refused_harmlessly([&] { MatQuda(psi.data(), psi.data(), nullptr); }, {"parameter struct", "null"}));
+  EXPECT_TRUE(refused_harmlessly([&] { dslashQuda(psi.data(), psi.data(), &param, QUDA_INVALID_PARITY); }, {"parity"}));
+  EXPECT_TRUE(refused_harmlessly([&] { hop_batch(2); }, {"vector 1", "null"}));
+  EXPECT_TRUE(refused_harmlessly([&] { hop_batch(0); }, {"num_src is 0", "128"}));
+  EXPECT_TRUE(refused_harmlessly([&] { hop_batch(129); }, {"num_src is 129", "128"}));
 }
 
 TEST_F(Refusals, NameTheCallThatIsMissing) {
@@ -140,25 +145,26 @@ TEST_F(Refusals, OfALatticeTooLargeComeBeforeItsLinksAreRead) {
 TEST_F(Refusals, KeepTheResidentFieldsWhenNewOnesAreNotFinite) {
   HostLinks links = background->links;
   links.values.back()(1, 2) = NAN;
-  EXPECT_TRUE(refused([&] { loadGaugeQuda(ranks().local(links).data(), &gauge); }, {"direction t", "NaN"}));
+  EXPECT_TRUE(refused_harmlessly([&] { loadGaugeQuda(ranks().local(links).data(), &gauge); }, {"direction t", "NaN"}));
   Clover clover = *background->clover;
   std::fill_n(clover.values.begin(), 72, 0);
-  EXPECT_TRUE(refused([&] { loadCloverQuda(ranks().local(clover).data(), nullptr, &param); }, {"singular", "1 even"}));
+  EXPECT_TRUE(refused_harmlessly([&] { loadCloverQuda(ranks().local(clover).data(), nullptr, &param); },
+                                 {"singular", "1 even"}));
 }
 
 TEST_F(Refusals, CoverASourceThatIsNotFinite) {
   Spinor b = ranks().local(source());
   Spinor x = b;
   if (ranks().rank() == 0) b.values.back() = NAN;
-  EXPECT_TRUE(refused([&] { invertQuda(x.data(), b.data(), &param); }, {"source", "NaN"}));
+  EXPECT_TRUE(refused_harmlessly([&] { invertQuda(x.data(), b.data(), &param); }, {"source", "NaN"}));
 }
 
 TEST_F(Refusals, CoverCloverTermsThatCannotBeComputed) {
-  EXPECT_TRUE(refused([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"clover_coeff", "clover_csw"}));
+  EXPECT_TRUE(refused_harmlessly([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"clover_coeff", "clover_csw"}));
   gauge.anisotropy = 2;
   load(QUDA_CLOVER_WILSON_DSLASH, small);
   param.clover_csw = 1;
-  EXPECT_TRUE(refused([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"anisotropy 2"}));
+  EXPECT_TRUE(refused_harmlessly([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"anisotropy 2"}));
 }
 
 TEST_F(Refusals, CoverFieldsOfAnotherLattice) {

@@ -37,8 +37,10 @@ sed -nE '/^(typedef|static)/d; s/^[A-Za-z][A-Za-z0-9_ *]*[ *]([A-Za-z0-9_]+)\(.*
 diff declared exported || fail "< is declared and missing, and > is exported and not declared"
 
 step "find_package"
+moved/bin/quiver generate --dim 4 4 4 4 --beta 5.7 --sweeps 2 --out links.ildg
 cmake_project "$examples" by_cmake
 by_cmake/example_solve
+by_cmake/example_solve_cpp links.ildg
 "${mpirun[@]}" 2 by_cmake/example_solve_mpi
 cmake_project "$here/client" as_quda
 as_quda/milc_client
@@ -49,18 +51,19 @@ read -ra flags < <(pkg-config --cflags --libs quiver)
 flags+=(-lm -Wall -Wextra -Wpedantic -Werror)
 "$CC" -std=c99 "$examples/solve.c" -o solve "${flags[@]}"
 "$CC" -std=c99 "$here/client/milc_client.c" -o milc_client "${flags[@]}"
+"$CXX" -std=c++20 "$examples/solve.cpp" -o solve_cpp "${flags[@]}"
 "$MPICC" -std=c99 "$examples/solve_mpi.c" -o solve_mpi "${flags[@]}"
 [[ $(ldd solve) == *"$prefix/lib"* ]] || fail "the client does not load the installed library"
 ./solve
 ./milc_client
 "${mpirun[@]}" 2 ./solve_mpi
+"${mpirun[@]}" 2 ./solve_cpp links.ildg
 
 step "quiver pion from the tarball"
 cpack --config "$build/CPackConfig.cmake" -G TGZ -B packages
 mkdir unpacked
 tar -xzf packages/*.tar.gz -C unpacked --strip-components 1
 diff <(cd moved && find . | sort) <(cd unpacked && find . | sort) || fail "the tarball is not the install"
-unpacked/bin/quiver generate --dim 4 4 4 4 --beta 5.7 --sweeps 2 --out links.ildg
 unpacked/bin/quiver pion links.ildg --action wilson --kappa 0.1
 
 if command -v dpkg-shlibdeps >/dev/null; then

@@ -31,3 +31,5 @@ endif()
 
 add_executable(c_client ${Quiver_SOURCE_DIR}/examples/solve.c)
 target_link_libraries(c_client PRIVATE QUDA::quda m)
+add_executable(cxx_client ${Quiver_SOURCE_DIR}/examples/solve.cpp)
+target_link_libraries(cxx_client PRIVATE Quiver::quiver)

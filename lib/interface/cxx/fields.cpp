@@ -1,0 +1,118 @@
+// The C++ API: contexts, lattices, links and vectors.
+#include "blas/blas.hpp"
+#include "fields/field_transfer.hpp"
+#include "gauge/observables.hpp"
+#include "gauge/transform.hpp"
+#include "io/gauge_file.hpp"
+
+#include "interface/cxx/states.hpp"
+
+#include <cmath>
+
+namespace quiver::v1 {
+namespace {
+
+using detail::Access;
+
+constexpr SpinorLayout natural_order{.order = SiteOrder::natural};
+constexpr int most_vectors = 128;
+
+// Collective.
+void require_size(const quiver::Lattice& lattice, std::size_t given, int per_site, const char* what) {
+  const std::size_t wanted = std::size_t{1} * per_site * lattice.volume();
+  lattice.context().comm.fail_together([&] {
+    require(given == wanted, "the array has {} complex numbers; {} on the local {} lattice has {}, {} a site", given,
+            what, to_string(lattice.local()), wanted, per_site);
+  });
+}
+
+// Collective.
+void require_vector(const Field& batch, int k) {
+  batch.context().comm.require_agreement("the vector", fmt::format("k={}", k));
+  require(k >= 0 && k < batch.size(), "there is no vector {} in a batch of {}", k, batch.size());
+}
+
+} // namespace
+
+Context::Context() : Context({1, 1, 1, job_size()}) {}
+
+Context::Context(const Extents& rank_grid, const void* mpi_communicator, int device) {
+  Log log;
+  log.verbosity = Verbosity::silent;
+  log.stream = stderr;
+  state_ = std::make_shared<detail::ContextState>(Communicator({rank_grid, {}, mpi_communicator}), device, log);
+}
+
+int Context::rank() const { return Access::state(*this)->context.comm.rank(); }
+int Context::ranks() const { return Access::state(*this)->context.comm.size(); }
+
+Lattice::Lattice(const Context& context, const Extents& extents) {
+  const auto& owner = Access::state(context);
+  owner->context.comm.require_agreement("the lattice", "extents=" + to_string(extents));
+  state_ = std::make_shared<detail::LatticeState>(detail::LatticeState{owner, {owner->context, extents}});
+}
+
+Extents Lattice::extents() const { return Access::state(*this)->lattice.global(); }
+Extents Lattice::local_extents() const { return Access::state(*this)->lattice.local(); }
+Extents Lattice::local_origin() const { return Access::state(*this)->lattice.geometry().origin; }
+std::size_t Lattice::local_sites() const { return Access::state(*this)->lattice.volume(); }
+
+Links::Links(const Lattice& lattice, std::span<const std::complex<double>> values) {
+  const quiver::Lattice& sites = Access::state(lattice)->lattice;
+  require_size(sites, values.size(), link_reals_per_site / 2, "a field of links");
+  GaugeField field(sites);
+  field.upload(values.data(), {});
+  const double mean = quiver::plaquette(field).all;
+  require(std::isfinite(mean), "the links hold a NaN or an infinity: their plaquette is {}", mean);
+  state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, mean});
+}
+
+Links::Links(const Context& context, const std::string& path) {
+  const Communicator& comm = Access::state(context)->context.comm;
+  GaugeHeader header;
+  comm.fail_together([&] { header = read_gauge_header(path); });
+  const Lattice lattice(context, header.extents);
+  GaugeField field(Access::state(lattice)->lattice);
+  field.upload(read_links(header, comm).data(), {});
+  verify_observables(header, quiver::plaquette(field).all, link_trace(field));
+  reunitarise(field);
+  state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, quiver::plaquette(field).all});
+}
+
+Lattice Links::lattice() const { return Access::state(*this)->owner; }
+double Links::plaquette() const { return Access::state(*this)->plaquette; }
+
+Vectors::Vectors(const Operator& like, int count) {
+  const detail::OperatorState& matrix = *Access::state(like);
+  const Action& action = *matrix.quarks.action;
+  action.lattice().context().comm.require_agreement("the batch", fmt::format("count={}", count));
+  require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,
+          most_vectors);
+  Field field(action.lattice(), action.shape(2), Format::f64, count);
+  blas::zero(field);
+  state_ = std::make_shared<detail::VectorsState>(detail::VectorsState{matrix.owner, field});
+}
+
+int Vectors::count() const { return Access::state(*this)->field.size(); }
+
+std::size_t Vectors::local_size() const {
+  const detail::VectorsState& state = *Access::state(*this);
+  return state.owner.local_sites() * state.field.shape().cell;
+}
+
+void Vectors::set(int k, std::span<const std::complex<double>> values) {
+  Field& field = Access::state(*this)->field;
+  require_vector(field, k);
+  require_size(field.lattice(), values.size(), field.shape().cell, "a vector");
+  upload(field, k, values.data(), natural_order);
+}
+
+std::vector<std::complex<double>> Vectors::get(int k) const {
+  const Field& field = Access::state(*this)->field;
+  require_vector(field, k);
+  std::vector<std::complex<double>> values(local_size());
+  download(values.data(), field, k, natural_order);
+  return values;
+}
+
+} // namespace quiver::v1

@@ -1,0 +1,1 @@
+quiver_layer(quarks SOURCES inverse.cpp quarks.cpp USES gauge multigrid)

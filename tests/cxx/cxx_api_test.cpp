@@ -1,0 +1,258 @@
+// The C++ API against the plain reference, which holds the whole lattice on every rank. Ranks split t.
+#include "reference/reference.hpp"
+
+#include <quiver/quiver.hpp>
+
+#include <gmock/gmock.h>
+
+#include <unistd.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+
+namespace {
+
+using namespace quiver;
+using Array = std::vector<std::complex<double>>;
+using reference::Spinor;
+
+constexpr double kappa = 0.12;
+constexpr double csw = 1.3;
+constexpr double mass = 0.3;
+
+enum class Action { wilson, clover, staggered, hisq };
+
+template <class... Parts> auto Refuses(Parts... parts) {
+  return testing::ThrowsMessage<std::runtime_error>(testing::AllOf(testing::HasSubstr(parts)...));
+}
+
+// This rank's sites in the API's order, from a whole field with even sites first.
+Array local_array(const Lattice& lattice, const std::complex<double>* whole, int per_site) {
+  const reference::Lattice global(lattice.extents());
+  Array array;
+  for (std::size_t i = 0; i < lattice.local_sites(); i++) {
+    reference::Coords x = lattice.local_origin();
+    for (std::size_t mu = 0, rest = i; mu < 4; rest /= lattice.local_extents()[mu++])
+      x[mu] += static_cast<int>(rest % lattice.local_extents()[mu]);
+    array.insert(array.end(), whole + global.site(x) * per_site, whole + (global.site(x) + 1) * per_site);
+  }
+  return array;
+}
+
+Array local_array(const Lattice& lattice, const reference::Links& links) {
+  return local_array(lattice, reinterpret_cast<const std::complex<double>*>(links.values.data()), 36);
+}
+
+// HISQ gets a rotation of unit links, on which its fat links are known: 9/8 of the thin ones.
+reference::Links links_for(Action action, const Extents& extents) {
+  const reference::Lattice whole(extents);
+  if (action == Action::hisq) return reference::rotate(reference::random_rotation(whole, 1), reference::Links(whole));
+  return reference::random_links(whole, 1, 0.3);
+}
+
+Operator operator_for(Action action, const Links& links, TimeBoundary time) {
+  if (action == Action::wilson) return Operator::wilson(links, kappa, time);
+  if (action == Action::clover) return Operator::clover(links, kappa, csw, time);
+  return action == Action::staggered ? Operator::staggered(links, mass, time) : Operator::hisq(links, mass, time);
+}
+
+// An operator of the API and its twin in the reference.
+struct Twins {
+  Twins(const Context& context, const Extents& extents, Action action, TimeBoundary time = TimeBoundary::antiperiodic)
+      : lattice(context, extents), background(links_for(action, extents)),
+        matrix(operator_for(action, Links(lattice, local_array(lattice, background.links)), time)) {
+    constexpr std::array types{QUDA_WILSON_DSLASH, QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH,
+                               QUDA_ASQTAD_DSLASH};
+    param.dslash_type = types.at(static_cast<int>(action));
+    param.kappa = kappa;
+    param.mass = mass;
+    param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
+    param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
+    param.matpc_type = QUDA_MATPC_EVEN_EVEN;
+    reference::Links& links = background.links;
+    links = with_time_boundary(links, time == TimeBoundary::periodic ? 1 : -1);
+    if (reference::is_staggered(param)) links = with_staggered_phases(links);
+    if (action == Action::clover) background.set_clover(compute_clover(links, kappa * csw));
+    if (action != Action::hisq) return;
+    background.long_links = long_links(links, -1.0 / 24);
+    for (auto& link : links.values)
+      for (auto& entry : link.entries) entry *= 9.0 / 8;
+  }
+
+  [[nodiscard]] Spinor noise(int seed) const {
+    return random_spinor(background.links.lattice, seed, reference::Sites::all, reference::is_staggered(param) ? 1 : 4);
+  }
+
+  [[nodiscard]] Spinor times(const Spinor& psi, QudaDagType dagger = QUDA_DAG_NO) const {
+    QudaInvertParam chosen = param;
+    chosen.dagger = dagger;
+    return reference::Operator(background, chosen).mat(psi);
+  }
+
+  [[nodiscard]] Vectors batch(const std::vector<Spinor>& whole) const {
+    Vectors vectors(matrix, static_cast<int>(whole.size()));
+    for (int k = 0; const Spinor& psi : whole)
+      vectors.set(k++, local_array(lattice, psi.values.data(), psi.per_site()));
+    return vectors;
+  }
+
+  // Over this rank's sites, in units of `scale`.
+  [[nodiscard]] double error(const Vectors& found, int k, const Spinor& expected, double scale = 1) const {
+    const Array wanted = local_array(lattice, expected.values.data(), expected.per_site());
+    const Array values = found.get(k);
+    double sum = 0;
+    for (std::size_t i = 0; i < wanted.size(); i++) sum += std::norm(values.at(i) / scale - wanted[i]);
+    return std::sqrt(sum / static_cast<double>(wanted.size()));
+  }
+
+  Lattice lattice;
+  reference::Background background;
+  Operator matrix;
+  QudaInvertParam param = newQudaInvertParam();
+};
+
+class EveryAction : public testing::TestWithParam<Action> {};
+INSTANTIATE_TEST_SUITE_P(CxxApi, EveryAction,
+                         testing::Values(Action::wilson, Action::clover, Action::staggered, Action::hisq));
+
+TEST_P(EveryAction, IsTheReferenceOperator) {
+  for (const TimeBoundary time : {TimeBoundary::antiperiodic, TimeBoundary::periodic}) {
+    const Twins twins(Context(), {4, 2, 6, 8}, GetParam(), time);
+    const Vectors in = twins.batch({twins.noise(1), twins.noise(2)});
+    Vectors out(twins.matrix, 2);
+    twins.matrix.apply(out, in);
+    EXPECT_LT(twins.error(out, 1, twins.times(twins.noise(2))), 1e-13);
+    twins.matrix.apply_adjoint(out, in);
+    EXPECT_LT(twins.error(out, 0, twins.times(twins.noise(1), QUDA_DAG_YES)), 1e-13);
+  }
+}
+
+TEST_P(EveryAction, SolvesZeroTinyAndOrdinarySourcesTogether) {
+  const Twins twins(Context(), {4, 2, 4, 8}, GetParam());
+  const Spinor solution = twins.noise(1);
+  const Spinor source = twins.times(solution);
+  const Vectors b = twins.batch({0.0 * source, 1e-200 * source, source});
+  for (const Method method : {Method::cg, Method::bicgstab}) {
+    Vectors x = twins.batch({NAN * source, source, source});
+    const Report report = Solver(twins.matrix, method).solve(x, b, 1e-12);
+    EXPECT_TRUE(report.converged());
+    EXPECT_EQ(report.iterations(0), 0);
+    EXPECT_LE(report.residual(2), 1e-12);
+    EXPECT_EQ(twins.error(x, 0, 0.0 * solution), 0);
+    EXPECT_LT(twins.error(x, 1, solution, 1e-200), 1e-10);
+    EXPECT_LT(twins.error(x, 2, solution), 1e-10);
+  }
+}
+
+TEST(CxxApi, TwoLatticesWorkSideBySideInOneContextOrInTwo) {
+  const Context context;
+  for (const Context& other : {context, Context()}) {
+    const std::array twins{Twins(context, {4, 4, 4, 8}, Action::clover), Twins(other, {6, 2, 4, 4}, Action::staggered)};
+    const std::array solvers{Solver(twins[0].matrix, Method::bicgstab), Solver(twins[1].matrix, Method::cg)};
+    for (int turn = 0; turn < 4; turn++) {
+      const Twins& now = twins.at(turn % 2);
+      Vectors x(now.matrix, 1);
+      EXPECT_TRUE(solvers.at(turn % 2).solve(x, now.batch({now.times(now.noise(turn))}), 1e-12).converged());
+      EXPECT_LT(now.error(x, 0, now.noise(turn)), 1e-10) << "turn " << turn;
+    }
+  }
+}
+
+TEST(CxxApi, MultigridNeedsFewerIterations) {
+  const Twins twins(Context(), {4, 4, 4, 16}, Action::clover);
+  const Vectors b = twins.batch({twins.times(twins.noise(1))});
+  Vectors x(twins.matrix, 1);
+  const Report plain = Solver(twins.matrix, Method::bicgstab).solve(x, b, 1e-12);
+  const Report report = Solver(twins.matrix, Method::multigrid).solve(x, b, 1e-12);
+  EXPECT_TRUE(report.converged());
+  EXPECT_LT(twins.error(x, 0, twins.noise(1)), 1e-10);
+  EXPECT_LT(report.iterations(0), plain.iterations(0));
+}
+
+TEST(CxxApi, AReportNamesEachEndingAndItsTrueResidual) {
+  const Twins twins(Context(), {4, 2, 4, 4}, Action::wilson);
+  const Solver solver(twins.matrix, Method::bicgstab);
+  const Spinor source = twins.noise(1);
+  const Vectors b = twins.batch({0.0 * source, source});
+  Vectors x(twins.matrix, 2);
+  const Report cut = solver.solve(x, b, 1e-12, 3);
+  EXPECT_FALSE(cut.converged());
+  EXPECT_EQ(cut.reason(0), Reason::converged);
+  EXPECT_EQ(cut.reason(1), Reason::iteration_limit);
+  EXPECT_EQ(cut.iterations(1), 3);
+  EXPECT_THAT([&] { (void)cut.residual(2); }, Refuses("source 2", "of 2"));
+  if (Context().ranks() == 1) {
+    Vectors product(twins.matrix, 2);
+    twins.matrix.apply(product, x);
+    const double size = std::sqrt(norm2(source) / static_cast<double>(source.values.size()));
+    EXPECT_NEAR(twins.error(product, 1, source) / size, cut.residual(1), 1e-13);
+  }
+  EXPECT_EQ(solver.solve(x, b, 1e-25).reason(1), Reason::stalled);
+}
+
+// Each rank writes its own copy.
+TEST(CxxApi, LinksComeFromAFile) {
+  const Context context;
+  const Extents extents{4, 2, 4, 8};
+  const reference::Links whole = links_for(Action::wilson, extents);
+  const std::string path = testing::TempDir() + "quiver-links-" + std::to_string(getpid());
+  {
+    std::ofstream file(path, std::ios::binary);
+    file << "BEGIN_HEADER\nDATATYPE = 4D_SU3_GAUGE_3x3\nFLOATING_POINT = IEEE64LITTLE\n";
+    for (int mu = 0; mu < 4; mu++) file << "DIMENSION_" << mu + 1 << " = " << extents.at(mu) << "\n";
+    file << "END_HEADER\n";
+    for (int i = 0; i < 256; i++)
+      file.write(reinterpret_cast<const char*>(&whole({i % 4, i / 4 % 2, i / 8 % 4, i / 32}, 0)), 576);
+  }
+  const Links links(context, path);
+  std::filesystem::remove(path);
+  EXPECT_EQ(links.lattice().extents(), extents);
+  EXPECT_NEAR(links.plaquette(), plaquette(whole)[0], 1e-14);
+  EXPECT_THAT([&] { Links(context, path); }, Refuses("quiver-links-"));
+}
+
+TEST(CxxApi, BadArgumentsThrowAndChangeNothing) {
+  const Context context;
+  const Twins twins(context, {4, 2, 4, 4}, Action::wilson);
+  const Solver solver(twins.matrix, Method::cg);
+  Array values = local_array(twins.lattice, twins.background.links);
+  const Links links(twins.lattice, values);
+  const Vectors b = twins.batch({twins.times(twins.noise(1))});
+  Vectors x = twins.batch({twins.noise(2)});
+  const Operator staggered = Operator::staggered(links, mass);
+  const auto solve_for = [&](const Vectors& source) {
+    return [&x, &solver, source] { (void)solver.solve(x, source, 0.1); };
+  };
+
+  EXPECT_THAT([] { Context({3, 1, 1, 1}); }, Refuses("3x1x1x1"));
+  EXPECT_THAT([&] { Lattice(context, {4, 5, 4, 4}); }, Refuses("y extent 5"));
+  EXPECT_THAT([&] { Links(twins.lattice, Array(7)); }, Refuses("has 7 complex numbers", "36 a site"));
+  if (context.rank() == 0) values[5] = NAN;
+  EXPECT_THAT([&] { Links(twins.lattice, values); }, Refuses("NaN"));
+  EXPECT_THAT([&] { Operator::wilson(links, -1); }, Refuses("kappa is -1"));
+  EXPECT_THAT([&] { Operator::clover(links, kappa, NAN); }, Refuses("csw is nan"));
+  EXPECT_THAT([&] { Operator::staggered(links, 0); }, Refuses("mass is 0"));
+  EXPECT_THAT([&] { Vectors(twins.matrix, 129); }, Refuses("129", "128"));
+  EXPECT_THAT([&] { (void)x.get(1); }, Refuses("vector 1", "batch of 1"));
+  EXPECT_THAT([&] { x.set(0, Array(context.rank() == 0 ? 3 : x.local_size())); }, Refuses("has 3 complex numbers"));
+  EXPECT_THAT([&] { Solver(staggered, Method::multigrid); }, Refuses("Wilson and clover"));
+  EXPECT_THAT([&] { (void)solver.solve(x, b, 0); }, Refuses("tolerance is 0"));
+  EXPECT_THAT([&] { (void)solver.solve(x, b, 0.1, -2); }, Refuses("max_iterations is -2"));
+  EXPECT_THAT(solve_for(x), Refuses("the same vectors"));
+  EXPECT_THAT(solve_for(Vectors(twins.matrix, 2)), Refuses("1 vectors", "input 2"));
+  EXPECT_THAT(solve_for(Vectors(staggered, 1)), Refuses("3 numbers a site", "takes 12"));
+  EXPECT_THAT(solve_for(Vectors(Twins(context, {2, 2, 4, 4}, Action::wilson).matrix, 1)),
+              Refuses("2x2x4x4", "4x2x4x4"));
+  EXPECT_THAT(solve_for(Vectors(Twins(Context(), {4, 2, 4, 4}, Action::wilson).matrix, 1)), Refuses("contexts"));
+  EXPECT_THAT(solve_for(twins.batch({NAN * twins.noise(1)})), Refuses("source 0", "NaN"));
+  if (context.ranks() > 1) {
+    EXPECT_THAT([&] { Operator::wilson(links, 0.1 + context.rank()); }, Refuses("disagree", "kappa=1.1"));
+  }
+
+  EXPECT_LT(twins.error(x, 0, twins.noise(2)), 1e-15);
+  EXPECT_TRUE(solver.solve(x, b, 1e-12).converged());
+  EXPECT_LT(twins.error(x, 0, twins.noise(1)), 1e-10);
+}
+
+} // namespace
