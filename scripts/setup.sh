@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What scripts/run, scripts/test and .ci/run share. Source it. Nothing here writes to standard output, reads standard
+# What the other scripts and .ci/run share. Source it. Nothing here writes to standard output, reads standard
 # input or changes the working directory.
 
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." >/dev/null && pwd -P)
@@ -61,18 +61,34 @@ choose_target() {
   say "using the $target target: $reason"
 }
 
-# build CMAKE_TARGET...: installs, configures and builds in build/$target.
-build() {
-  choose_target
-  local folder=$root/build/$target
+# build_preset PRESET CMAKE_TARGET...: installs, configures and builds in build/PRESET.
+build_preset() {
+  local preset=$1 folder=$root/build/$1
+  shift
   mkdir -p "$folder"
   (
     flock 9 || true # under mpirun every rank comes here; some cluster file systems have no locks
     install_packages "${build_packages[@]}"
     cd "$root" || exit
     if [[ ! -f $folder/build.ninja || -n ${QUIVER_WERROR:-} ]]; then
-      cmake --preset "$target" ${QUIVER_WERROR:+"-DQUIVER_WERROR=$QUIVER_WERROR"}
+      cmake --preset "$preset" ${QUIVER_WERROR:+"-DQUIVER_WERROR=$QUIVER_WERROR"}
     fi
     cmake --build "$folder" --parallel "$jobs" --target "$@"
   ) 9>"$folder/.lock" >&2 </dev/null
+}
+
+# build CMAKE_TARGET...: does so in build/$target.
+build() {
+  choose_target
+  build_preset "$target" "$@"
+}
+
+# Checks QUIVER_TEST_DATA, and makes it absolute, since tests run in other folders.
+settle_test_data() {
+  if [[ -n ${QUIVER_TEST_DATA:-} ]]; then
+    [[ -f $QUIVER_TEST_DATA/reference.tsv ]] || die "QUIVER_TEST_DATA is '$QUIVER_TEST_DATA', which has no reference.tsv"
+    QUIVER_TEST_DATA=$(readlink -f -- "$QUIVER_TEST_DATA")
+  else
+    say "QUIVER_TEST_DATA is not set, so tests on sample gauge files are skipped"
+  fi
 }

@@ -32,3 +32,6 @@ foreach(folder reference programs comm tune io gauge library api solvers milc cl
 endforeach()
 add_subdirectory(cxx)
 add_subdirectory(package)
+if(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
+  add_subdirectory(fuzz)
+endif()

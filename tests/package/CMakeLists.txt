@@ -3,7 +3,7 @@ add_test(NAME package COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package.sh ${PROJ
 get_filename_component(cmake_folder ${CMAKE_COMMAND} DIRECTORY)
 set_tests_properties(package PROPERTIES
   ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT};CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER};MPICC=${MPI_C_COMPILER}"
-  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder} PROCESSORS 2 TIMEOUT 900)
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${cmake_folder} LABELS packaging PROCESSORS 2 TIMEOUT 900)
 
 add_test(NAME as_subdirectory
          COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_SOURCE_DIR}/parent -B ${CMAKE_CURRENT_BINARY_DIR}/parent
