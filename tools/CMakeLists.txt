@@ -7,6 +7,7 @@ quiver_layer(program
 set_source_files_properties(command_line.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS
                             "QUIVER_PROJECT_VERSION=\"${PROJECT_VERSION}\";QUIVER_TARGET_NAME=\"${QUDA_TARGET_TYPE}\"")
+target_link_libraries(quiver_program PUBLIC quiver_quarks)
 
 add_executable(quiver main.cpp)
 target_link_libraries(quiver PRIVATE quiver_program)

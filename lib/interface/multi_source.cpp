@@ -2,6 +2,7 @@
 
 #include "interface/action.hpp"
 #include "interface/meter.hpp"
+#include "interface/outcome.hpp"
 #include "interface/solver_settings.hpp"
 #include "interface/translate.hpp"
 #include "solvers/batches.hpp"
@@ -20,6 +21,7 @@ void invert_in_parts(Session& session, void* const* solutions, void* const* sour
   const auto x = pointers_of(solutions, count, "solution");
   const auto b = pointers_of(sources, count, "source");
   param.iter = 0;
+  std::vector<Ending> endings;
   in_parts(count, most, [&](int first, int size) {
     session.context.log.print(Verbosity::summarize, fmt::format("Sources {} to {} of {}, counted from 0 below", first,
                                                                 first + size - 1, count));
@@ -29,7 +31,9 @@ void invert_in_parts(Session& session, void* const* solutions, void* const* sour
     std::copy_n(part.true_res, size, param.true_res + first);
     std::copy_n(part.true_res_hq, size, param.true_res_hq + first);
     if (first == 0) std::ranges::copy(part.action, param.action);
+    std::ranges::copy(last_outcome().endings, std::back_inserter(endings));
   });
+  last_outcome().endings = endings;
   meter.report(param);
 }
 
