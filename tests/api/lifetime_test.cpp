@@ -12,7 +12,12 @@ using Lifetime = Api;
 
 std::ptrdiff_t open_files() { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/fd")); }
 
+// malloc counts the freed blocks in its thread's cache as in use, so every size in that cache is filled first.
 double heap_bytes() {
+  for (std::size_t bytes = 24; bytes <= 1032; bytes += 16) {
+    std::array<std::vector<char>, 16> blocks;
+    for (std::vector<char>& block : blocks) block.resize(bytes);
+  }
   const struct mallinfo2 heap = mallinfo2();
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
@@ -65,8 +70,7 @@ TEST_F(Lifetime, FiveThousandRoundsOfLoadSolveAndFreeLeakNothing) {
   EXPECT_LT(heap_bytes() - heap, 16 * rounds) << "malloc's smallest block has 32 bytes";
 }
 
-// Each end leaves the fields loaded. What a session forgets to free, it also forgets to count, so the heap is the
-// judge.
+// Each end finds the fields still loaded.
 TEST_F(Lifetime, RestartsLeakNothing) {
   constexpr int rounds = 100;
   param.kappa = 0.02;
