@@ -86,7 +86,9 @@ Settings settings_from_text(const std::string& text) {
             json.value("version", Json()).dump(), version);
     require_known_members(json, json_of(settings));
     if (is_second(json, "precision", "half", "single")) settings.format = Format::f32;
-    for (const Json& stage : json.value("stages", Json::array())) settings.stages.push_back(stage_from(stage));
+    const Json stages = json.value("stages", Json::array());
+    require(stages.is_array(), "stages must be an array, and is of type {}", stages.type_name());
+    for (const Json& stage : stages) settings.stages.push_back(stage_from(stage));
     if (!settings.stages.empty()) settings.levels = static_cast<int>(settings.stages.size()) + 1;
     return settings;
   } catch (const Json::exception& error) {
