@@ -27,7 +27,7 @@ function(quiver_mpi_test name ranks)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 900)
 endfunction()
 
-foreach(folder reference programs comm tune io gauge library api solvers milc chroma cli)
+foreach(folder reference programs comm tune io gauge library api multigrid solvers milc chroma cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cxx)

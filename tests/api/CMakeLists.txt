@@ -4,10 +4,12 @@ set_source_files_properties(c_client.c param_test.cpp PROPERTIES COMPILE_OPTIONS
 target_compile_definitions(api_param_tests PRIVATE QUIVER_INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include")
 
 # The interface's objects, since libquda.so hides the session.
+add_library(quiver_api_fixture STATIC fixture.cpp)
+target_link_libraries(quiver_api_fixture PUBLIC quiver_interface quiver_reference MPI::MPI_CXX GTest::gmock)
 quiver_suite(api_tests
-  SOURCES field_test.cpp fixture.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
+  SOURCES field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
           refusal_test.cpp solve_test.cpp
-  LINK quiver_interface quiver_reference MPI::MPI_CXX)
+  LINK quiver_api_fixture)
 target_sources(api_tests PRIVATE additions_test.cpp)
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 set_source_files_properties(field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp refusal_test.cpp
