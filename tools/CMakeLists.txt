@@ -1,7 +1,8 @@
 quiver_layer(program
-  SOURCES command_line.cpp gauge_commands.cpp job.cpp pion.cpp progress_line.cpp propagator.cpp quarks.cpp report.cpp
+  SOURCES command_line.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp pion.cpp progress_line.cpp propagator.cpp
+          quarks.cpp report.cpp
   KERNELS correlator.cpp
-  USES gauge io solvers
+  USES gauge io multigrid solvers
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and nlohmann-json are slow to optimise, and run once.
 set_source_files_properties(command_line.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)

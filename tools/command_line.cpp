@@ -156,7 +156,12 @@ void add_solver(CLI::App& app, SolverRequest& solver) {
             fmt::format("Most iterations for a source (default: {})", solver.max_iterations));
   add_choice(app, "--sloppy", solver.sloppy,
              Choices<Format>{{"double", Format::f64}, {"single", Format::f32}, {"half", Format::i16}},
-             "precision of the iterations (default: suits the device)");
+             "precision of the iterations (default: suits the device and the solver)");
+  MultigridRequest& mg = solver.multigrid;
+  add_path(app, "--mg-settings", mg.settings, "Read multigrid's settings; those that it leaves out are automatic");
+  add_path(app, "--mg-save-settings", mg.save_settings, "Write the settings that multigrid used");
+  add_path(app, "--mg-vectors", mg.vectors, "Read multigrid's near-null vectors, and do not search for them");
+  add_path(app, "--mg-save-vectors", mg.save_vectors, "Write those vectors");
 }
 
 // ---- Commands

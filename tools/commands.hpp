@@ -48,11 +48,20 @@ struct QuarkRequest {
   std::map<std::string, double> parameters; // by the names of their options, without dashes
 };
 
+// Paths.
+struct MultigridRequest {
+  std::optional<std::string> settings;
+  std::optional<std::string> save_settings;
+  std::optional<std::string> vectors;
+  std::optional<std::string> save_vectors;
+};
+
 struct SolverRequest {
   std::string name; // empty: the action's own
   double tolerance = 1e-12;
   int max_iterations = 50000;
   std::optional<Format> sloppy;
+  MultigridRequest multigrid;
 };
 
 struct PionRequest {
@@ -65,7 +74,7 @@ struct PionRequest {
 int run_info(const JobRequest& request, const GaugeInput& input, bool json);
 int run_generate(const JobRequest& request, const Ensemble& ensemble, const GaugeOutput& output);
 int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeOutput& output);
-int run_pion(const JobRequest& request, const GaugeInput& input, const PionRequest& pion);
+int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion);
 int run_demo(const JobRequest& request);
 
 } // namespace quiver::program

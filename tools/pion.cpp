@@ -5,6 +5,7 @@
 #include "gauge/transform.hpp"
 #include "io/propagator_file.hpp"
 #include "job.hpp"
+#include "multigrid_solver.hpp"
 #include "progress_line.hpp"
 #include "propagator.hpp"
 #include "report.hpp"
@@ -18,9 +19,10 @@ constexpr SpinorLayout as_in_files{.order = SiteOrder::natural};
 
 // All sources at once if the device's total memory and QUDA_MAX_MULTI_RHS allow it, or else equal batches. Throws if
 // not even one fits.
-int batch_size(const Job& job, const ActionEntry& action) {
-  const double per_source = Propagator::bytes_per_site(action.sources);
-  const double spare = job.require_memory(action.bytes_per_site + per_source, link_bytes_per_site);
+int batch_size(const Job& job, const ActionEntry& action, const SolverRequest& solver) {
+  const double per_source = Propagator::bytes_per_site(solver.name, action.sources);
+  const double hierarchy = solver.name == multigrid_name ? plan_multigrid(job, solver.multigrid) : 0;
+  const double spare = job.require_memory(action.bytes_per_site + hierarchy + per_source, link_bytes_per_site);
   const int limit = job.context.options.max_batch;
   const int most = static_cast<int>(std::min<double>(1 + spare / per_source, limit > 0 ? limit : action.sources));
   const int batches = (action.sources + most - 1) / most;
@@ -39,16 +41,29 @@ void set_point_sources(Field& b, int first_component, std::vector<double>& host)
   }
 }
 
-// Takes over the links. The writer may be null.
-PionResult compute_pion(const Job& job, GaugeField links, PionRequest request, int batch, PropagatorWriter* writer) {
-  const auto start = std::chrono::steady_clock::now();
+// Prints the result, and returns the exit status.
+int conclude(const Job& job, const PionResult& result) {
+  job.print(result.request.json ? pion_json(result) : pion_text(result));
+  if (result.report.converged()) return EXIT_SUCCESS;
+  if (job.prints()) std::fprintf(stderr, "quiver: %s\n", pion_failure(result).c_str());
+  return EXIT_FAILURE;
+}
+
+// Computes, prints and saves, and returns the exit status. Takes over the links. The writer may be null.
+int compute_pion(const Job& job, GaugeField links, const PionRequest& request, int batch, PropagatorWriter* writer) {
+  const auto elapsed = [&, start = std::chrono::steady_clock::now()] {
+    job.lattice.context().device.synchronize();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
   const ActionEntry& action = action_for(request.quarks);
-  if (request.solver.name.empty()) request.solver.name = action.solver;
   reunitarise(links);
   const Quarks quarks = action.make(std::move(links), request.quarks.parameters);
+  const double before_setup = elapsed();
   const Propagator propagator(quarks, request.solver);
 
-  PionResult result{request, job.lattice.global(), job.machine(), std::vector<double>(job.lattice.global()[3]), {}, 0};
+  PionResult result{
+      request, job.lattice.global(),         job.machine(),           std::vector<double>(job.lattice.global()[3]), {},
+      0,       propagator.solver().settings, elapsed() - before_setup};
   std::vector<double> host(std::size_t{2} * action.sources * job.lattice.volume());
   ProgressLine progress(job.prints());
   for (int first = 0; first < action.sources; first += batch) {
@@ -66,35 +81,53 @@ PionResult compute_pion(const Job& job, GaugeField links, PionRequest request, i
       writer->append(host);
     }
   }
-  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  return result;
+  result.seconds = elapsed();
+  const int status = conclude(job, result);
+  if (status != EXIT_SUCCESS) return status;
+  if (writer != nullptr) writer->commit();
+  propagator.solver().save();
+  return status;
 }
 
-// Prints the result, and returns the exit status.
-int conclude(const Job& job, const PionResult& result) {
-  job.print(result.request.json ? pion_json(result) : pion_text(result));
-  if (result.report.converged()) return EXIT_SUCCESS;
-  if (job.prints()) std::fprintf(stderr, "quiver: %s\n", pion_failure(result).c_str());
-  return EXIT_FAILURE;
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code missing;
+  const auto whole = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), missing);
+  };
+  return std::filesystem::equivalent(a, b, missing) || (whole(a) == whole(b) && !missing);
 }
 
-void check_save(const std::string& path, const GaugeInput& input, const ActionEntry& action) {
-  require(action.sources == PropagatorWriter::solutions,
+// An output may replace the input of its own kind, and no other file of this run.
+void check_outputs(const PionRequest& pion, const GaugeInput& input, const ActionEntry& action) {
+  require(!pion.save || action.sources == PropagatorWriter::solutions,
           "--save does not apply to --action {}: a propagator file holds {} solutions with four spins", action.name,
           PropagatorWriter::solutions);
-  std::error_code missing;
-  require(!std::filesystem::equivalent(path, input.path, missing),
-          "--save '{}' would replace the gauge file; choose another name", path);
+  struct Kind {
+    const char* name;
+    const char* option;
+    std::optional<std::string> read, written;
+  };
+  const MultigridRequest& mg = pion.solver.multigrid;
+  const std::array kinds{Kind{"gauge", "", input.path, {}}, Kind{"propagator", "--save", {}, pion.save},
+                         Kind{"settings", "--mg-save-settings", mg.settings, mg.save_settings},
+                         Kind{"vector", "--mg-save-vectors", mg.vectors, mg.save_vectors}};
+  for (const Kind& kind : kinds)
+    for (const Kind& other : kinds)
+      for (const auto& path : {other.read, other.written})
+        if (&kind != &other && kind.written && path && same_file(*kind.written, *path))
+          fail("{} '{}' would replace the {} file; choose another name", kind.option, *kind.written, other.name);
 }
 
 } // namespace
 
-int run_pion(const JobRequest& request, const GaugeInput& input, const PionRequest& pion) {
+int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion) {
   const ActionEntry& action = action_for(pion.quarks);
-  if (pion.save) check_save(*pion.save, input, action);
+  if (pion.solver.name.empty()) pion.solver.name = action.solver;
+  check_multigrid_options(pion.solver, action);
+  check_outputs(pion, input, action);
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents, action.reach);
-  const int batch = batch_size(job, action);
+  const int batch = batch_size(job, action, pion.solver);
   std::unique_ptr<PropagatorWriter> writer;
   if (pion.save)
     writer = std::make_unique<PropagatorWriter>(
@@ -102,25 +135,23 @@ int run_pion(const JobRequest& request, const GaugeInput& input, const PionReque
         fmt::format("{}, antiperiodic in time, tolerance {}", describe(pion.quarks), pion.solver.tolerance));
 
   GaugeField links = load_links(job, header, action.reach).on_device;
-  const PionResult result = compute_pion(job, std::move(links), pion, batch, writer.get());
-  const int status = conclude(job, result);
-  if (writer && status == EXIT_SUCCESS) writer->commit();
-  return status;
+  return compute_pion(job, std::move(links), pion, batch, writer.get());
 }
 
 int run_demo(const JobRequest& request) {
   const Ensemble ensemble{.extents = {6, 6, 6, 16}, .beta = 5.7, .sweeps = 20, .overrelaxations = 1};
   PionRequest pion;
   pion.quarks = {"clover", {{"kappa", 0.13}, {"csw", 1.57}}};
+  pion.solver.name = action_for(pion.quarks).solver;
   pion.solver.tolerance = 1e-10;
 
   const Job job(request, ensemble.extents);
-  const int batch = batch_size(job, action_for(pion.quarks));
+  const int batch = batch_size(job, action_for(pion.quarks), pion.solver);
   job.print(fmt::format("Generating a quenched {} lattice: beta {}, {} sweeps", to_string(ensemble.extents),
                         ensemble.beta, ensemble.sweeps));
   GaugeField links = generate_links(job, ensemble);
   job.print(fmt::format("Plaquette {:.6f}. Solving for a quark propagator\n", plaquette(links).all));
-  return conclude(job, compute_pion(job, std::move(links), pion, batch, nullptr));
+  return compute_pion(job, std::move(links), pion, batch, nullptr);
 }
 
 } // namespace quiver::program

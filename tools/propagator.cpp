@@ -2,6 +2,7 @@
 
 #include "blas/blas.hpp"
 #include "core/error.hpp"
+#include "multigrid_solver.hpp"
 #include "runtime/context.hpp"
 #include "solvers/dirac_solve.hpp"
 
@@ -11,19 +12,19 @@ namespace quiver::program {
 namespace {
 
 // CG takes the normal error rather than the normal equations, whose residual says little about that of M.
-template <Method method> Inverse by_krylov(const Quarks& quarks) {
+template <Method method> PreparedSolver by_krylov(const Quarks& quarks, const SolverRequest& /*request*/) {
   const Action& action = *quarks.action;
   const Route route = needs_hermitian(method) && !action.reduced_is_hermitian() ? Route::normal_error : Route::direct;
-  return [&action, route](Field& x, const Field& b, SolverSettings settings) {
+  return {[&action, route](Field& x, const Field& b, SolverSettings settings) {
     settings.method = method;
     return solve_dirac(action, x, b, {.even_odd = EvenOdd{}, .route = route}, settings);
-  };
+  }};
 }
 
-Inverse prepare(const Quarks& quarks, const std::string& name) {
+const SolverEntry& entry_for(const std::string& name) {
   const auto solver = std::ranges::find(solver_table(), name, &SolverEntry::name);
   require(solver != solver_table().end(), "there is no solver '{}'", name);
-  return solver->prepare(quarks);
+  return *solver;
 }
 
 Scalars roots(const Scalars& squares) {
@@ -34,18 +35,21 @@ Scalars roots(const Scalars& squares) {
 
 const std::vector<SolverEntry>& solver_table() {
   static const std::vector<SolverEntry> table{
-      {"cg", by_krylov<Method::cg>},
-      {"bicgstab", by_krylov<Method::bicgstab>},
-      {"block-cg", by_krylov<Method::block_cg>},
+      {"cg", 10, by_krylov<Method::cg>},
+      {"bicgstab", 10, by_krylov<Method::bicgstab>},
+      {"block-cg", 10, by_krylov<Method::block_cg>},
+      {std::string(multigrid_name), 20, prepare_multigrid},
   };
   return table;
 }
 
 Propagator::Propagator(const Quarks& quarks, const SolverRequest& request)
-    : quarks_(quarks), request_(request), inverse_(prepare(quarks, request.name)) {}
+    : quarks_(quarks), request_(request), solver_(entry_for(request.name).prepare(quarks, request)) {}
 
-// Four vectors of both parities here, and at most ten of one parity in a solver.
-double Propagator::bytes_per_site(int components) { return (4 + 10 / 2.0) * components * 2 * sizeof(double); }
+// Four vectors of both parities here, and the solver's.
+double Propagator::bytes_per_site(const std::string& solver, int components) {
+  return (4 + entry_for(solver).vectors / 2.0) * components * 2 * sizeof(double);
+}
 
 // One pass is nearly always enough. If rounding or the even-odd reduction leaves too much, further ones solve for the
 // correction, for as long as each at least halves the residual.
@@ -70,7 +74,7 @@ SolveReport Propagator::solve(Field& x, const Field& b, const Watcher& watch) co
 
     Field solution = x.select(open);
     Field step = first ? solution : solution.like();
-    const SolveReport pass = inverse_(step, first ? b : r.select(open), settings);
+    const SolveReport pass = solver_.inverse(step, first ? b : r.select(open), settings);
     if (!first) blas::axpy(solution, 1, step);
     quarks_.action->full(r, x, {open});
     const Scalars residuals = roots(blas::axpbyz_norm(r, 1, b, -1, r, open)) / size;

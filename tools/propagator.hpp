@@ -9,10 +9,18 @@ namespace quiver::program {
 // Takes x from zero towards the solution of M x = b, on both parities. The stopping rule is for the even-odd system.
 using Inverse = std::function<SolveReport(Field& x, const Field& b, SolverSettings settings)>;
 
+struct PreparedSolver {
+  Inverse inverse;
+  std::string settings = {}; // what a set-up has chosen, in JSON
+  // Writes the files that the request names. Collective.
+  std::function<void()> save = [] {};
+};
+
 struct SolverEntry {
   std::string name;
+  int vectors; // its memory for each source, in double-precision vectors of one parity
   // Does any set-up, once for all sources. The result borrows the quarks. Collective.
-  Inverse (*prepare)(const Quarks& quarks);
+  PreparedSolver (*prepare)(const Quarks& quarks, const SolverRequest& request);
 };
 
 const std::vector<SolverEntry>& solver_table();
@@ -26,16 +34,18 @@ public:
   Propagator(const Quarks& quarks, const SolverRequest& request);
 
   // The device memory of a solve, for each source and site, with `components` complex numbers in a site.
-  static double bytes_per_site(int components);
+  static double bytes_per_site(const std::string& solver, int components);
 
   // The report's true residuals are |b - M x| / |b|, and they alone decide what has converged. No source is zero.
   // Collective.
   SolveReport solve(Field& x, const Field& b, const Watcher& watch) const;
 
+  [[nodiscard]] const PreparedSolver& solver() const { return solver_; }
+
 private:
   const Quarks& quarks_;
   SolverRequest request_;
-  Inverse inverse_;
+  PreparedSolver solver_;
 };
 
 } // namespace quiver::program

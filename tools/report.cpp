@@ -83,6 +83,9 @@ std::string pion_text(const PionResult& result) {
   std::string text = row("lattice", to_string(result.extents)) + row("action", describe(result.request.quarks)) +
                      row("solver", fmt::format("{}, tolerance {}", solver.name, solver.tolerance)) +
                      row("device", result.machine) + row("time", fmt::format("{:.2f} s", result.seconds));
+  if (!result.multigrid_settings.empty())
+    text +=
+        row("  set-up", fmt::format("{:.2f} s", result.setup_seconds)) + row("multigrid", result.multigrid_settings);
   text += "\nsource  iterations  true residual\n";
   for (int k = 0; const Ending& e : result.report.endings)
     text += fmt::format("{:>6}  {:>10}  {:>13.2e}{}\n", k++, e.iterations, e.true_residual,
@@ -104,6 +107,10 @@ std::string pion_json(const PionResult& result) {
   json["tolerance"] = request.solver.tolerance;
   json["converged"] = result.report.converged();
   json["seconds"] = result.seconds;
+  if (!result.multigrid_settings.empty()) {
+    json["setup_seconds"] = result.setup_seconds;
+    json["multigrid"] = Json::parse(result.multigrid_settings);
+  }
   for (const Ending& ending : result.report.endings) {
     json["iterations"].push_back(ending.iterations);
     json["true_residual"].push_back(ending.true_residual);

@@ -25,6 +25,8 @@ struct PionResult {
   std::vector<double> correlator;
   SolveReport report;
   double seconds;
+  std::string multigrid_settings; // JSON; empty for other solvers
+  double setup_seconds;           // the part of `seconds` that went to multigrid's set-up
 };
 
 std::string pion_text(const PionResult& result);

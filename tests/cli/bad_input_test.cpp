@@ -77,6 +77,27 @@ TEST_F(BadInput, OptionsOfAnotherAction) {
   refused("pion a --action hisq --mass 0.1 --save s", {"--save does not apply"});
 }
 
+TEST_F(BadInput, Multigrid) {
+  const std::string multigrid = wilson + "--solver mg ";
+  refused("pion a --action hisq --mass 0.1 --solver mg", {"--solver mg", "hisq", "wilson, clover"});
+  for (const std::string& option : words("--mg-settings --mg-save-settings --mg-vectors --mg-save-vectors")) {
+    refused(wilson + option + " s", {option, "--solver mg", "bicgstab"});
+    refused(multigrid + option + " nowhere/s", {"nowhere"});
+    refused(multigrid + option + " a", {"'a'"});
+  }
+  refused(multigrid + "--mg-save-settings s --mg-save-vectors ./s", {"would replace the vector file"});
+  refused(multigrid + "--mg-vectors s --save s", {"--save 's'", "would replace the vector file"});
+  refused(multigrid + "--max-iter 1 --mg-save-settings s --mg-save-vectors v", {"12 of 12"});
+  write("s", R"({"format": "quiver-multigrid-settings", "version": 1, "stages": [{"block": [2, 2, 4, 2]}]})");
+  refused(multigrid + "--mg-settings s", {"level 0", "z extent 6", "1, 2, 3, 6"}, 2);
+
+  run(multigrid + "--tol 0.1 --mg-save-vectors v").require_success();
+  write("cut", read("v").substr(0, 5000));
+  refused(multigrid + "--mg-vectors cut", {"'cut'", "5000 bytes"});
+  run("generate --dim 4 4 4 4 --beta 6 --sweeps 1 --out b").require_success();
+  refused("pion b --action wilson --kappa 0.12 --solver mg --mg-vectors v", {"'v'", "4x2x6x8", "4x4x4x4"});
+}
+
 TEST_F(BadInput, Extents) {
   const std::string generate = "generate --beta 6 --sweeps 1 --out b --dim ";
   refused(generate + "4 4 5 4", {"z extent 5"});

@@ -42,9 +42,10 @@ class ReferenceValues : public Program {
 protected:
   void SetUp() override { QUIVER_SKIP_WITHOUT_TEST_DATA(); }
 
-  void check_correlator(const std::string& action, const Words& parameters, const std::vector<Row>& rows) const {
+  void check_correlator(const std::string& action, const Words& parameters, const std::vector<Row>& rows,
+                        const Words& options) const {
     const Row& first = rows.front();
-    Words arguments = Words{"pion"} + input(first.file) + Words{"--action", action, "--json"};
+    Words arguments = Words{"pion"} + input(first.file) + Words{"--action", action, "--json"} + options;
     for (const std::string& name : parameters) arguments = arguments + Words{"--" + name, first.parameter(name)};
     const int ranks = ranks_for(first.file, action == "hisq");
     const nlohmann::json result = run(arguments, ranks).json();
@@ -65,13 +66,14 @@ protected:
               << " iterations, " << result.at("seconds").get<double>() << " s, relative error " << worst << std::endl;
   }
 
-  void check_correlators(const std::string& action, const Words& parameters) const {
+  void check_correlators(const std::string& action, const Words& parameters, const Words& options = {},
+                         const std::string& file = "") const {
     std::map<std::string, std::vector<Row>> cases;
-    for (const Row& row : references("", "pion_" + action)) cases[row.file + " " + row.parameters].push_back(row);
+    for (const Row& row : references(file, "pion_" + action)) cases[row.file + " " + row.parameters].push_back(row);
     ASSERT_FALSE(cases.empty());
     for (const auto& [name, rows] : cases) {
       SCOPED_TRACE(name);
-      EXPECT_NO_THROW(check_correlator(action, parameters, rows));
+      EXPECT_NO_THROW(check_correlator(action, parameters, rows, options));
     }
   }
 };
@@ -96,6 +98,16 @@ TEST_F(ReferenceValues, WilsonPions) { check_correlators("wilson", {"kappa"}); }
 TEST_F(ReferenceValues, CloverPions) { check_correlators("clover", {"kappa", "csw"}); }
 TEST_F(ReferenceValues, StaggeredPions) { check_correlators("staggered", {"mass"}); }
 TEST_F(ReferenceValues, HisqPions) { check_correlators("hisq", {"mass"}); }
+
+const Words multigrid{"--solver", "mg"};
+
+// Several ranks take one file: multigrid_test has the other shapes.
+std::string multigrid_file() { return variable("QUIVER_RANKS", "1") == "1" ? "" : "lat.sample.l4448"; }
+
+TEST_F(ReferenceValues, MultigridWilsonPions) { check_correlators("wilson", {"kappa"}, multigrid, multigrid_file()); }
+TEST_F(ReferenceValues, MultigridCloverPions) {
+  check_correlators("clover", {"kappa", "csw"}, multigrid, multigrid_file());
+}
 
 } // namespace
 } // namespace quiver::test

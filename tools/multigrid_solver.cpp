@@ -1,0 +1,63 @@
+#include "multigrid_solver.hpp"
+
+#include "core/error.hpp"
+#include "dirac/wilson.hpp"
+#include "io/vector_file.hpp"
+
+namespace quiver::program {
+namespace {
+
+constexpr int directions = 12;
+
+mg::Settings asked_settings(const Communicator& comm, const MultigridRequest& request) {
+  mg::Settings settings;
+  if (request.settings) comm.fail_together([&] { settings = mg::load_settings(*request.settings); });
+  return settings;
+}
+
+} // namespace
+
+void check_multigrid_options(const SolverRequest& solver, const ActionEntry& action) {
+  if (solver.name == multigrid_name) {
+    require(std::ranges::count(action.parameters, "kappa") > 0,
+            "--solver mg does not apply to --action {}; it is for {}", action.name, actions_with("kappa"));
+    return;
+  }
+  const MultigridRequest& files = solver.multigrid;
+  for (const auto& [option, path] : {std::pair{"settings", files.settings},
+                                     {"save-settings", files.save_settings},
+                                     {"vectors", files.vectors},
+                                     {"save-vectors", files.save_vectors}})
+    require(!path, "--mg-{} needs --solver mg, and the solver is {}", option, solver.name);
+}
+
+double plan_multigrid(const Job& job, const MultigridRequest& request) {
+  const mg::Settings settings = completed(asked_settings(job.comm(), request), job.lattice);
+  if (request.vectors) const VectorReader can_be_read(*request.vectors, job.comm());
+  for (const auto& path : {request.save_settings, request.save_vectors})
+    if (path) const OutputFile can_be_written(*path, job.comm());
+  return peak_bytes(settings, job.lattice.local()) / job.lattice.volume();
+}
+
+PreparedSolver prepare_multigrid(const Quarks& quarks, const SolverRequest& request) {
+  const auto& action = dynamic_cast<const Wilson&>(*quarks.action);
+  const MultigridRequest& files = request.multigrid;
+  const auto multigrid = std::make_shared<mg::Multigrid>(action, asked_settings(action.lattice().context().comm, files),
+                                                         files.vectors.value_or(""));
+  const Format sloppy = request.sloppy.value_or(Format::f32);
+  return {.inverse =
+              [&action, multigrid, sloppy](Field& x, const Field& b, SolverSettings settings) {
+                settings.sloppy = sloppy;
+                settings.reliable_delta = 1e-5;
+                settings.krylov_size = directions;
+                return multigrid->solve(action, x, b, {.even_odd = EvenOdd{}}, settings);
+              },
+          .settings = to_text(multigrid->settings()),
+          .save =
+              [multigrid, files] {
+                if (files.save_vectors) multigrid->save_vectors(*files.save_vectors);
+                if (files.save_settings) multigrid->save_settings(*files.save_settings);
+              }};
+}
+
+} // namespace quiver::program

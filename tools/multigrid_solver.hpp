@@ -1,0 +1,21 @@
+// --solver mg, and its files.
+#pragma once
+
+#include "job.hpp"
+#include "multigrid/multigrid.hpp"
+#include "propagator.hpp"
+
+namespace quiver::program {
+
+inline constexpr std::string_view multigrid_name = "mg";
+
+// Throws if the options of multigrid, the solver and the action do not go together.
+void check_multigrid_options(const SolverRequest& solver, const ActionEntry& action);
+
+// Checks the settings, the header of the vector file and the output paths, and gives the device memory that a site
+// takes. It is quick, and needs no links. Collective.
+double plan_multigrid(const Job& job, const MultigridRequest& request);
+
+PreparedSolver prepare_multigrid(const Quarks& quarks, const SolverRequest& request);
+
+} // namespace quiver::program
