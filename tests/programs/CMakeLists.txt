@@ -1,11 +1,11 @@
 # What the *_test programs share. They reach the library through the C API, apart from timing, gauge files and
 # ending a job.
-add_library(quiver_programs STATIC dslash_program.cpp invert_program.cpp link_files.cpp options.cpp problem.cpp
-                                   session.cpp solver_matrix.cpp)
+add_library(quiver_programs STATIC dslash_program.cpp invert_program.cpp link_files.cpp multigrid.cpp options.cpp
+                                   problem.cpp session.cpp solver_matrix.cpp)
 target_link_libraries(quiver_programs PUBLIC quiver_reference fmt::fmt-header-only MPI::MPI_CXX GTest::gtest
                                       PRIVATE quiver_fields quiver_io CLI11::CLI11 ZLIB::ZLIB)
 # CLI11 is slow to optimise, and runs once.
-set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(multigrid.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(program dslash_test invert_test staggered_dslash_test staggered_invert_test)
   add_executable(${program} ${program}.cpp)
@@ -20,6 +20,12 @@ quiver_mpi_test(invert_with_schwarz 2 invert_test --dim 4 4 2 4 --gridsize 1 1 2
                 --precon-type mr --precon-schwarz-type additive --prec-precondition half --nsrc 3 --nsrc-tile 3)
 add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
 set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
+
+set(multigrid --dim 4 4 4 4 --dslash-type clover --prec double --prec-sloppy single --prec-precondition half --tol 1e-10
+              --inv-multigrid true --inv-type gcr --solve-type direct-pc --nsrc 2 --nsrc-tile 2)
+add_test(NAME invert_multigrid COMMAND invert_test ${multigrid} --mg-levels 3 --mg-block-size 0 2 2 2 2 --mg-nvec 0 6
+                                       --mg-block-size 1 1 1 2 2 --mg-nvec 1 5 --mg-smoother 1 ca-gcr --mg-setup-inv 0 cg)
+add_test(NAME invert_multigrid_auto COMMAND invert_test ${multigrid} --mg-auto true)
 
 add_executable(blas_test blas_test.cpp blas/kernels.cpp blas/trial.cpp)
 target_link_libraries(blas_test PRIVATE quiver_programs quiver_interface quiver_blas)

@@ -71,6 +71,7 @@ public:
     p.residual_type = static_cast<QudaResidualType>((l2 ? QUDA_L2_RELATIVE_RESIDUAL : 0) |
                                                     (heavy_quark ? QUDA_HEAVY_QUARK_RESIDUAL : 0));
     problem.load(parameters_);
+    if (p.inv_type_precondition == QUDA_MG_INVERTER) hierarchy_.emplace(session, p);
   }
 
   // Whether every residual met its target.
@@ -195,6 +196,7 @@ private:
   const Session& session_;
   Problem& problem_;
   Parameters parameters_;
+  std::optional<Hierarchy> hierarchy_;
   std::vector<Call> calls_;
   bool passed_ = true;
 };

@@ -227,7 +227,7 @@ void add_preconditioner(CLI::App& app, QudaInvertParam& p, Extra& extra) {
   add.value("--inv-deflate", extra.deflate, "Ask for deflation");
 }
 
-// Whole families of options configure features that the library refuses, so their values cannot matter.
+// Whole families of options are hints, or configure features that the library refuses, so their values cannot matter.
 std::vector<std::string> ignorable(const std::vector<std::string>& words) {
   constexpr std::array families{"--mg-", "--eig-", "--df-", "--madwf-", "--eofa-", "--legacy-test-info"};
   std::vector<std::string> names;
@@ -294,7 +294,7 @@ std::optional<Options> parse_options(int argc, char** argv, const Program& progr
 
   CLI::App app(program.description);
   app.allow_extras()->footer(
-      "Options that start with --mg-, --eig-, --df-, --madwf- or --eofa- are accepted and ignored.");
+      "Other options that start with --mg-, --eig-, --df-, --madwf- or --eofa- are accepted and ignored.");
   app.option_defaults()->take_last();
   add_geometry(app, options, extra);
   add_storage(app, options, extra);
@@ -302,6 +302,7 @@ std::optional<Options> parse_options(int argc, char** argv, const Program& progr
   add_operator(app, options, extra);
   add_solver(app, options, extra);
   add_preconditioner(app, options.parameters.invert, extra);
+  add_multigrid(app, options.multigrid);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

@@ -1,6 +1,7 @@
 // The command line that all test programs share. Lattice sizes are those of one rank.
 #pragma once
 
+#include "programs/multigrid.hpp"
 #include "programs/spellings.hpp"
 
 #include <array>
@@ -26,6 +27,7 @@ struct Parameters {
 struct Options {
   Program program;
   Parameters parameters;
+  MultigridOptions multigrid;
 
   std::array<int, 4> dim{24, 24, 24, 24};
   std::array<int, 4> grid{1, 1, 1, 1};
@@ -49,7 +51,7 @@ struct Options {
   std::vector<double> multishift_shifts, multishift_masses, multishift_tols, multishift_tols_hq;
 
   std::set<std::string> on_command_line; // such as "--prec"
-  std::vector<std::string> ignored;      // options of multigrid, eigensolvers and Moebius variants
+  std::vector<std::string> ignored;      // multigrid's hints, and options of eigensolvers and Moebius variants
 
   [[nodiscard]] bool given(const std::string& name) const { return on_command_line.contains(name); }
 
