@@ -7,8 +7,6 @@
 namespace quiver::program {
 namespace {
 
-constexpr int directions = 12;
-
 mg::Settings asked_settings(const Communicator& comm, const MultigridRequest& request) {
   mg::Settings settings;
   if (request.settings) comm.fail_together([&] { settings = mg::load_settings(*request.settings); });
@@ -44,20 +42,12 @@ PreparedSolver prepare_multigrid(const Quarks& quarks, const SolverRequest& requ
   const MultigridRequest& files = request.multigrid;
   const auto multigrid = std::make_shared<mg::Multigrid>(action, asked_settings(action.lattice().context().comm, files),
                                                          files.vectors.value_or(""));
-  const Format sloppy = request.sloppy.value_or(Format::f32);
-  return {.inverse =
-              [&action, multigrid, sloppy](Field& x, const Field& b, SolverSettings settings) {
-                settings.sloppy = sloppy;
-                settings.reliable_delta = 1e-5;
-                settings.krylov_size = directions;
-                return multigrid->solve(action, x, b, {.even_odd = EvenOdd{}}, settings);
-              },
+  return {.inverse = multigrid_inverse(action, multigrid, request.sloppy),
           .settings = to_text(multigrid->settings()),
-          .save =
-              [multigrid, files] {
-                if (files.save_vectors) multigrid->save_vectors(*files.save_vectors);
-                if (files.save_settings) multigrid->save_settings(*files.save_settings);
-              }};
+          .save = [multigrid, files] {
+            if (files.save_vectors) multigrid->save_vectors(*files.save_vectors);
+            if (files.save_settings) multigrid->save_settings(*files.save_settings);
+          }};
 }
 
 } // namespace quiver::program

@@ -2,12 +2,9 @@
 #pragma once
 
 #include "quarks.hpp"
-#include "solvers/settings.hpp"
+#include "quarks/inverse.hpp"
 
 namespace quiver::program {
-
-// Takes x from zero towards the solution of M x = b, on both parities. The stopping rule is for the even-odd system.
-using Inverse = std::function<SolveReport(Field& x, const Field& b, SolverSettings settings)>;
 
 struct PreparedSolver {
   Inverse inverse;
