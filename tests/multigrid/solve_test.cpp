@@ -34,7 +34,7 @@ TEST_F(MultigridSolves, WilsonAndCloverInBothPrecisions) {
   }
 }
 
-// The clover term is far from 1, so a cycle that put it on the wrong side would need more iterations.
+// The clover term is far from 1, so the cycle must scale the two parities of a full solve alike.
 TEST_F(MultigridSolves, AllFormsOfTheEquation) {
   load_light(QUDA_CLOVER_WILSON_DSLASH);
   for (double& entry : background->clover->values) entry *= 3;
