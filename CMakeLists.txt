@@ -4,6 +4,7 @@ project(Quiver VERSION 0.1.0 DESCRIPTION "Lattice QCD solvers with autotuned GPU
 set(QUDA_TARGET_TYPE CUDA CACHE STRING "Where kernels run: CUDA or HOST")
 set_property(CACHE QUDA_TARGET_TYPE PROPERTY STRINGS CUDA HOST)
 option(QUIVER_BUILD_TESTS "Build the test suites and the *_test programs" ${PROJECT_IS_TOP_LEVEL})
+option(QUIVER_SANITIZE "Build the host library and the program with AddressSanitizer and UBSan" OFF)
 option(QUIVER_WERROR "Treat compiler warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

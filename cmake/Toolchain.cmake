@@ -16,6 +16,14 @@ if(QUIVER_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 
+# lib/ and tools/ take these. The tests' own code does not, which halves the build. Instrumented code draws false warnings.
+if(QUIVER_SANITIZE)
+  set(sanitizer_options -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -w)
+  add_link_options(-fsanitize=address,undefined)
+else()
+  set(sanitizer_options "")
+endif()
+
 if(QUDA_TARGET_TYPE STREQUAL "CUDA")
   include(${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake)
   enable_language(CUDA)

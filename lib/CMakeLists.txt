@@ -1,3 +1,5 @@
+add_compile_options(${sanitizer_options})
+
 # From the bottom up: each layer includes only those before it.
 foreach(layer core targets comm tune runtime fields blas gauge io dirac solvers multigrid quarks interface)
   add_subdirectory(${layer})

@@ -11,3 +11,4 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS
 
 add_executable(quiver main.cpp)
 target_link_libraries(quiver PRIVATE quiver_program)
+target_compile_options(quiver_program PRIVATE ${sanitizer_options})
