@@ -41,6 +41,13 @@ Json json_of(const Settings& settings) {
   return json;
 }
 
+// Copying or printing a value recurses, so a deep one would overflow the stack.
+bool require_shallow(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+  constexpr int deepest = 16;
+  require(depth <= deepest, "its brackets are nested more than {} deep", deepest);
+  return true;
+}
+
 void require_known_members(const Json& json, const Json& model) {
   std::vector<std::string> known;
   for (const auto& member : model.items()) known.push_back(member.key());
@@ -79,7 +86,7 @@ std::string to_text(const Settings& settings) { return json_of(settings).dump();
 
 Settings settings_from_text(const std::string& text) {
   try {
-    const Json json = Json::parse(text, nullptr, true, true);
+    const Json json = Json::parse(text, require_shallow, true, true);
     Settings settings;
     require(json.is_object() && json.value("format", Json()) == format_name, R"(it lacks "format": "{}")", format_name);
     require(json.value("version", Json()) == version, "its version is {}, and this release reads version {}",

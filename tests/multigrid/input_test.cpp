@@ -27,6 +27,8 @@ TEST(SettingsText, Faults) {
   const auto reading = [](const std::string& text) { return [text] { mg::settings_from_text(text); }; };
   EXPECT_THAT(reading(""), Refuses("line 1"));
   EXPECT_THAT(reading(head), Refuses("end of input"));
+  EXPECT_THAT(reading(head + R"(, "stages": )" + std::string(30000, '[') + std::string(30000, ']') + "}"),
+              Refuses("nested", "16"));
   EXPECT_THAT(reading("[1]"), Refuses("quiver-multigrid-settings"));
   EXPECT_THAT(reading(R"({"format": "quiver-multigrid-settings", "version": 2})"),
               Refuses("version is 2", "version 1"));
