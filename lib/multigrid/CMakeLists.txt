@@ -1,6 +1,6 @@
 string(TOLOWER ${QUDA_TARGET_TYPE} target)
 quiver_layer(multigrid
-  SOURCES coarse_level.cpp cycle.cpp filter.cpp grid.cpp hierarchy.cpp level.cpp minimise.cpp multigrid.cpp outer_solve.cpp
+  SOURCES coarse_level.cpp cycle.cpp grid.cpp hierarchy.cpp level.cpp minimise.cpp multigrid.cpp outer_solve.cpp
           search.cpp settings.cpp settings_text.cpp storage.cpp transfer.cpp verify.cpp
   KERNELS aggregates.cpp block_product.cpp coarse_kernels.cpp orthonormalise.cpp
           ../targets/${target}/kernels/block_product.cpp

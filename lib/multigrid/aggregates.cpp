@@ -27,8 +27,9 @@ template <Format format, bool gathers> struct MoveSpinors {
 
   static QUIVER_INLINE void run(const Args& a, int site, int k) {
     const MoveRow row = a.rows[k];
-    const auto at = [&](int chirality, int word) {
-      return sizeof(Number) * static_cast<std::size_t>(a.places[site] + chirality * a.length) + sizeof(float) * word;
+    // A piece holds the first two numbers of all its sites, then the next two, so that neighbours share sectors.
+    const auto at = [&](int n) {
+      return sizeof(Number) * static_cast<std::size_t>(a.places[site] + n * (a.length / 3));
     };
     Vector<float, 12> psi;
     Words<6 * sizeof(Number)> chiral[2];
@@ -40,11 +41,10 @@ template <Format format, bool gathers> struct MoveSpinors {
         chiral[1].set(i, root_half * (psi.real(i) - psi.real(i + 12)));
       }
       QUIVER_UNROLL
-      for (int n = 0; n < 6; n++) store<16>(row.pieces + at(n / 3, 4 * (n % 3)), &chiral[n / 3].word[4 * (n % 3)]);
+      for (int n = 0; n < 6; n++) store<16>(row.pieces + at(n), &chiral[n / 3].word[4 * (n % 3)]);
     } else {
       QUIVER_UNROLL
-      for (int n = 0; n < 6; n++)
-        load<16>(&chiral[n / 3].word[4 * (n % 3)], {row.pieces}, at(n / 3, 4 * (n % 3)), ReadPath::readonly);
+      for (int n = 0; n < 6; n++) load<16>(&chiral[n / 3].word[4 * (n % 3)], {row.pieces}, at(n), ReadPath::readonly);
       QUIVER_UNROLL
       for (int i = 0; i < 12; i++) {
         psi.real(i) = root_half * (chiral[0].template get<float>(i) + chiral[1].template get<float>(i));
@@ -85,7 +85,7 @@ Aggregates::Aggregates(const Sites& sites, const CoarseGrid* above, const Extent
     : context_(below.context()), spinors_(above == nullptr), chiral_numbers_(spinors_ ? 6 : above->numbers() / 2),
       slots_(spinors_ ? sites.volume() / 2 : above->slots()), pieces_(2 * below.all_slots()) {
   const int halves = sites.parity_count();
-  length_ = round_up(chiral_numbers_ * (round_up(static_cast<int>(volume_of(block)), halves) / halves), tile);
+  length_ = chiral_numbers_ * round_up(round_up(static_cast<int>(volume_of(block)), halves) / halves, spinors_ ? 4 : 1);
   has_padding_ = std::int64_t{length_} * pieces_ * halves != std::int64_t{2} * chiral_numbers_ * sites.volume();
   std::array<std::vector<int>, 2> places{std::vector(slots_, -1), std::vector(slots_, -1)};
   std::array<std::vector<int>, 2> taken{std::vector(below.all_slots(), 0), std::vector(below.all_slots(), 0)};
@@ -93,7 +93,7 @@ Aggregates::Aggregates(const Sites& sites, const CoarseGrid* above, const Extent
     const Coords x = coords_of(n, sites.part.local);
     const int p = index_of(sites.parity(x));
     const int slot = below.slot({x[0] / block[0], x[1] / block[1], x[2] / block[2], x[3] / block[3]});
-    places[p][n / halves] = 2 * slot * length_ + chiral_numbers_ * taken[p][slot]++;
+    places[p][n / halves] = 2 * slot * length_ + (spinors_ ? 2 : chiral_numbers_) * taken[p][slot]++;
   }
   for (int p = 0; p < halves; p++) places_[p] = to_device(context_.device, places[p]);
 }

@@ -24,7 +24,7 @@ Field Hierarchy::cycle(const Level& on, std::size_t l, const Field& r, Parity pa
 
 // M x = b on level l + 1, for whole vectors.
 Field Hierarchy::solve_below(std::size_t l, const Field& b) {
-  constexpr Parity kept = Parity::even;
+
   const CoarseLevel& below = stages_[l].below;
   const StageSettings& how = settings_.stages[l];
   Field x = below.divided(b);

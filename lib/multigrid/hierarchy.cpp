@@ -3,8 +3,7 @@
 
 #include "core/error.hpp"
 #include "fields/field_transfer.hpp"
-#include "multigrid/filter.hpp"
-#include "multigrid/knob.hpp"
+
 #include "runtime/context.hpp"
 
 #include <Eigen/Cholesky>
@@ -12,20 +11,16 @@
 namespace quiver::mg {
 namespace {
 
-constexpr Parity kept = Parity::even;
+// Relaxation alone finds good vectors slowly, and in the end only the few lowest modes. A short one, followed by passes
+// of inverse iteration with the hierarchy itself, gives fewer iterations in the same time.
+constexpr int first_rounds = 7;
+constexpr int coarse_rounds = 2;
+constexpr int bootstraps = 3;
+constexpr int training_iterations = 7;
 enum Seed : std::uint64_t { for_vectors = 0x6d67, for_extra_vectors, for_training };
 
-// Calls work(part) for parts of the kept parity, and then fills the other parity.
-template <class Work> void improve(const Level& level, Field& whole, Work work) {
-  const Field half = level.sites().half(whole, kept);
-  for (int first = 0; first < half.size(); first += usual_batch) {
-    Field part = half.part(first, std::min(usual_batch, half.size() - first));
-    work(part);
-  }
-  level.complete(whole, kept);
-}
-
-// Inverse iteration draws all vectors toward the lowest mode. This parts them again, before rounding hides the rest.
+// Every step of the set-up draws all vectors toward the lowest mode. This parts them again, before rounding hides the
+// rest.
 void make_orthonormal(Field& vectors) {
   blas::Set set = blas::as_set(vectors);
   blas::Matrix gram = blas::hermitian_dot_block(set, set).front();
@@ -36,6 +31,23 @@ void make_orthonormal(Field& vectors) {
   blas::Set outputs = blas::as_set(mixed);
   blas::combine(outputs, {factors.matrixU().solve(blas::Matrix::Identity(gram.rows(), gram.cols()))}, set);
   blas::copy(vectors, mixed);
+}
+
+// Calls work(part) for parts of the kept parity, `rounds` times over, and then fills the other parity.
+template <class Work> void improve(const Level& level, Field& whole, int rounds, Work work) {
+  Field half = level.sites().half(whole, kept);
+  for (int round = 0; round < rounds; round++) {
+    make_orthonormal(half);
+    for (int first = 0; first < half.size(); first += usual_batch) {
+      Field part = half.part(first, std::min(usual_batch, half.size() - first));
+      work(part);
+    }
+  }
+  level.complete(whole, kept);
+}
+
+void relax(const Level& level, Field& whole, int rounds) {
+  improve(level, whole, rounds, [&](Field& part) { normalise(part, relaxed(level, part, kept)); });
 }
 
 } // namespace
@@ -64,25 +76,18 @@ void Hierarchy::generate(const Wilson& action) {
   Field vectors = top.new_whole(settings_.stages.front().vectors);
   Field half = vectors.parity(kept);
   fill_with_noise(half, for_vectors);
-  // Low modes are about as long as the lattice, and the degree that resolves them grows in step.
-  const auto side = static_cast<int>(std::pow(static_cast<double>(volume_of(lattice_.global())), 0.25));
-  const int budget = static_cast<int>(knob("XBUDGET", std::min(4 * side, 120)));
-  improve(top, vectors, [&](Field& part) {
-    if (knob("XRELAX0", 0) > 0)
-      relax(top, part, kept, static_cast<int>(knob("XRELAX0", 0)));
-    else
-      filter_low_modes(top, part, budget);
-  });
+  relax(top, vectors, first_rounds);
   for (Stage& stage : stages_) stage.vectors.reset();
   stages_.front().vectors = vectors;
   compute_levels(top);
-  for (int pass = 0; pass < knob("XBOOT", 1); pass++) bootstrap(top);
+  const int passes = volume_of(lattice_.global()) <= small_lattice ? 1 : bootstraps;
+  for (int pass = 0; pass < passes; pass++) bootstrap(top);
   train_smoothers(top);
 }
 
 void Hierarchy::refresh(const Wilson& action) {
   const FineLevel top = fine(action);
-  improve(top, *stages_.front().vectors, [&](Field& part) { filter_low_modes(top, part, refresh_degree); });
+  relax(top, *stages_.front().vectors, refresh_rounds);
   for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
   compute_levels(top);
   bootstrap(top);
@@ -108,7 +113,7 @@ void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
 
 // A coarse level starts from the images of the vectors above it, which it holds exactly, and noise if it needs more.
 void Hierarchy::compute_levels(const FineLevel& top) {
-  const int coarse_steps = static_cast<int>(knob("XRELAX1", 32));
+
   for (std::size_t l = 0; l < stages_.size(); l++) {
     Stage& stage = stages_[l];
     const Level& on = level(top, l);
@@ -122,7 +127,7 @@ void Hierarchy::compute_levels(const FineLevel& top) {
         for (std::size_t k = 0; k < l; k++) noise = stages_[k].transfer.restricted(noise);
         vectors.append(noise);
       }
-      improve(on, vectors, [&](Field& part) { relax(on, part, kept, coarse_steps); });
+      relax(on, vectors, coarse_rounds);
       stage.vectors = vectors;
     }
     stage.transfer.compute(*stage.vectors);
@@ -133,12 +138,9 @@ void Hierarchy::compute_levels(const FineLevel& top) {
 // One step of inverse iteration, with the hierarchy as the inverse.
 void Hierarchy::bootstrap(const FineLevel& top) {
   train_smoothers(top);
-  Field& vectors = *stages_.front().vectors;
-  Field half = vectors.parity(kept);
-  make_orthonormal(half);
-  improve(top, vectors, [&](Field& part) {
+  improve(top, *stages_.front().vectors, 1, [&](Field& part) {
     const auto one_cycle = [&](const Field& r) { return cycle(top, 0, r, kept); };
-    normalise(part, solve_with(top, part, kept, {0, static_cast<int>(knob("XBOOTIT", 1))}, one_cycle));
+    normalise(part, solve_with(top, part, kept, {0, 1}, one_cycle));
   });
   for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
   compute_levels(top);
@@ -146,16 +148,16 @@ void Hierarchy::bootstrap(const FineLevel& top) {
 
 // The smoothers see the residuals of the first iterations of a solve.
 void Hierarchy::train_smoothers(const FineLevel& top) {
-  const int iterations = static_cast<int>(knob("XTRAIN", 4));
+
   for (std::size_t l = 0; l < stages_.size(); l++) {
     const StageSettings& how = settings_.stages[l];
     stages_[l].pre = {how.smoother, how.pre_steps, how.omega};
     stages_[l].post = {how.smoother, how.post_steps, how.omega};
   }
-  if (iterations == 0) return;
+
   Field noise = top.new_whole(1).parity(kept);
   fill_with_noise(noise, for_training);
-  solve_with(top, noise, kept, {1e-3, iterations}, [&](const Field& r) { return cycle(top, 0, r, kept); });
+  solve_with(top, noise, kept, {1e-3, training_iterations}, [&](const Field& r) { return cycle(top, 0, r, kept); });
   for (Stage& stage : stages_) stage.pre.freeze(), stage.post.freeze();
 }
 

@@ -11,8 +11,11 @@
 
 namespace quiver::mg {
 
-// Changed links leave the vectors rough, which a filter of this degree mends.
-inline constexpr int refresh_degree = 24;
+// The parity on which vectors are improved, and coarse levels are solved.
+inline constexpr Parity kept = Parity::even;
+
+// Changed links leave the vectors rough, which this many rounds of relaxation mend.
+inline constexpr int refresh_rounds = 2;
 
 // From level l to level l + 1.
 struct Stage {

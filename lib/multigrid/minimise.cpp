@@ -154,12 +154,12 @@ Field solve_by_powers(const Level& level, const Field& b, Parity parity, const E
   }
 }
 
-void relax(const Level& level, Field& v, Parity parity, int steps) {
-  constexpr int basis = 8;
-  for (int done = 0; done < steps; done += basis) {
-    const Field r = PowerStep(level, v, parity, basis).residual();
-    blas::scaled_copy(v, blas::norm2(r).map([](double n) { return n > 0 ? 1 / std::sqrt(n) : 0.0; }), r);
-  }
+void normalise(Field& out, const Field& in) {
+  blas::scaled_copy(out, blas::norm2(in).map([](double n) { return n > 0 ? 1 / std::sqrt(n) : 0.0; }), in);
+}
+
+Field relaxed(const Level& level, const Field& v, Parity parity) {
+  return PowerStep(level, v, parity, relaxation_steps).residual();
 }
 
 Field solve_with(const Level& level, const Field& b, Parity parity, const Effort& effort,

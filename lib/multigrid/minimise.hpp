@@ -40,8 +40,11 @@ struct Effort {
 
 // CA-GCR, restarted after `basis` steps.
 Field solve_by_powers(const Level& level, const Field& b, Parity parity, const Effort& effort, int basis);
-// Replaces v by the residual that `steps` such steps leave of it, which is richer in low modes.
-void relax(const Level& level, Field& v, Parity parity, int steps);
+// The residual that one restart of it leaves of v, which is richer in low modes.
+Field relaxed(const Level& level, const Field& v, Parity parity);
+inline constexpr int relaxation_steps = 7; // with v, one tile of inner products
+// Scales each vector to norm 1.
+void normalise(Field& out, const Field& in);
 // Flexible GCR.
 Field solve_with(const Level& level, const Field& b, Parity parity, const Effort& effort,
                  const std::function<Field(const Field&)>& precondition);

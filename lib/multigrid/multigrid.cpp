@@ -25,7 +25,7 @@ Wilson without_dagger(const Wilson& action) {
 double refresh_cost(const StageSettings& stage) {
   const double iteration = stage.pre_steps + stage.post_steps + 4;
   const double galerkin = 2 * 9 * 2; // for each vector: chiralities, parts, and a hop with its restriction
-  return stage.vectors * (2 * refresh_degree + iteration + 2 * galerkin) / iteration;
+  return stage.vectors * (refresh_rounds * relaxation_steps + iteration + 2 * galerkin) / iteration;
 }
 
 } // namespace

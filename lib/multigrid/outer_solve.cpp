@@ -32,9 +32,9 @@ private:
 
   void on_both_parities(Field& out, const Field& in) {
     constexpr EvenOdd form;
-    Field kept = out.parity(form.parity);
-    action_.reduce_source(kept, in, form);
-    blas::copy(kept, hierarchy_.cycle(action_, kept, form.parity));
+    Field half = out.parity(form.parity);
+    action_.reduce_source(half, in, form);
+    blas::copy(half, hierarchy_.cycle(action_, half, form.parity));
     action_.complete_solution(out, in, form);
   }
 

@@ -54,7 +54,7 @@ void complete_transfer(StageSettings& stage, const Above& above, int usual_vecto
 
 void complete_cycle(StageSettings& stage, int level, bool is_last) {
   choose(stage.post_steps, level == 0 ? 8 : 4);
-  choose(stage.tolerance, 0.25);
+  choose(stage.tolerance, level == 0 ? 0.17 : 0.25);
   choose(stage.max_iterations, is_last ? 64 : 8);
   choose(stage.basis, 16);
   for (const int steps : {stage.pre_steps, stage.post_steps})
@@ -101,7 +101,7 @@ double peak_bytes(const Settings& settings, const Extents& local) {
   auto sites = static_cast<double>(volume_of(local));
   double numbers = 12;
   double vector_bytes = sites * cell_bytes(settings.format, 12);
-  double kept = 0;
+  double held = 0;
   double scratch = 0;
   for (const StageSettings& stage : settings.stages) {
     const double columns = round_up(stage.vectors, tile);
@@ -109,12 +109,12 @@ double peak_bytes(const Settings& settings, const Extents& local) {
     sites /= static_cast<double>(volume_of(stage.block));
     numbers = 2 * columns;
     const double matrix_bytes = 4 * sites * numbers * numbers;
-    kept += stage.vectors * vector_bytes + columns * piece_bytes / 2 + 10 * matrix_bytes;
+    held += stage.vectors * vector_bytes + columns * piece_bytes / 2 + 10 * matrix_bytes;
     scratch = std::max({scratch, stage.vectors * piece_bytes + 4 * matrix_bytes,
                         usual_batch * (7 * vector_bytes + piece_bytes / 2) + 4 * matrix_bytes});
     vector_bytes = sizeof(Number) * sites * numbers;
   }
-  return kept + scratch;
+  return held + scratch;
 }
 
 Settings completed(Settings asked, const Lattice& lattice) {
