@@ -19,7 +19,7 @@ Scalars LinearOperator::apply_normal(Field& out, const Field& in, const Apply& h
   return first.norm2;
 }
 
-Scalars LinearOperator::apply_hermitian(Field& out, const Field& in, const Live& live) const {
+Scalars LinearOperator::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* /*step*/) const {
   return apply(out, in, {.live = live, .dot_with = &in}).dot.map([](std::complex<double> z) { return z.real(); });
 }
 
@@ -34,8 +34,8 @@ Products Normal::apply(Field& out, const Field& in, const Apply& how) const {
   return products_of(out, how);
 }
 
-Scalars Normal::apply_hermitian(Field& out, const Field& in, const Live& live) const {
-  return k_.apply_normal(out, in, {live, first_, true});
+Scalars Normal::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* step) const {
+  return k_.apply_normal(out, in, {live, first_, true, nullptr, step});
 }
 
 Products Shifted::apply(Field& out, const Field& in, const Apply& how) const {
@@ -44,8 +44,9 @@ Products Shifted::apply(Field& out, const Field& in, const Apply& how) const {
   return products_of(out, how);
 }
 
-Scalars Shifted::apply_hermitian(Field& out, const Field& in, const Live& live) const {
-  if (!members(live, in.size()).where([&](int k) { return shift_[k] != 0; })) return k_.apply_hermitian(out, in, live);
+Scalars Shifted::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* step) const {
+  if (!members(live, in.size()).where([&](int k) { return shift_[k] != 0; }))
+    return k_.apply_hermitian(out, in, live, step);
   k_.apply(out, in, {live});
   return blas::axpy_re_dot(out, shift_, in, live);
 }

@@ -10,20 +10,29 @@ enum class Dagger { no, yes };
 
 constexpr Dagger opposite(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
 
+// Only what was asked for is meaningful.
+struct Products {
+  Scalars norm2;
+  Complexes dot;
+};
+
+// CG's use of a product K p: r += length(<p, K p>) K p. An operator that learns <p, K p> before its last kernel may
+// take this step there, and then K p itself is never stored.
+struct ResidualStep {
+  Field& r;
+  std::function<Scalars(const Scalars&)> length;
+  std::optional<Products> taken = {}; // |r|^2 and <K p, r>
+};
+
 // How to apply an operator, and which sums to take on the way out. They ride on the last write of `out`.
 struct Apply {
   Live live = {};
   Dagger dagger = Dagger::no;
   bool norm = false;               // |out|^2
   const Field* dot_with = nullptr; // <dot_with, out>; it has the format of `out`
+  ResidualStep* step = nullptr;    // offered to apply_normal
 
   [[nodiscard]] bool sums() const { return norm || dot_with != nullptr; }
-};
-
-// Only what was asked for is meaningful.
-struct Products {
-  Scalars norm2;
-  Complexes dot;
 };
 
 class LinearOperator {
@@ -36,7 +45,8 @@ public:
   // <in, out>. There is no dot product.
   virtual Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const;
   // out = K in for a Hermitian K; returns <in, out>.
-  virtual Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const;
+  virtual Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
+                                  ResidualStep* step = nullptr) const;
 };
 
 // The wrappers below borrow the operator that they are made from.
@@ -57,7 +67,8 @@ class Normal final : public LinearOperator {
 public:
   explicit Normal(const LinearOperator& k, Dagger first = Dagger::no) : k_(k), first_(first) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
-  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
+                          ResidualStep* step = nullptr) const override;
 
 private:
   const LinearOperator& k_;
@@ -69,7 +80,8 @@ class Shifted final : public LinearOperator {
 public:
   Shifted(const LinearOperator& k, Scalars shift) : k_(k), shift_(std::move(shift)) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
-  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
+                          ResidualStep* step = nullptr) const override;
 
 private:
   const LinearOperator& k_;

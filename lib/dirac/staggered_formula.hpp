@@ -16,6 +16,12 @@ template <Format storage> struct StaggeredSite {
                                                       Path path) {
     return Cell<format, cell>::read_scaled(in, site, path);
   }
+
+  static constexpr bool reads_halos_alike = true;
+  static QUIVER_INLINE Scaled<T, Vector<T, 3>> shared_or_halo(const std::byte* data, bool /*is_halo*/, int site,
+                                                              Leg leg, int sign, Path path) {
+    return shared({data}, site, leg, sign, path);
+  }
 };
 
 template <Format format, Recon recon, int sources> struct StaggeredFormula : StaggeredSite<format> {
@@ -39,8 +45,7 @@ template <Format format, Recon recon, int sources> struct StaggeredFormula : Sta
   }
 
   static QUIVER_INLINE void add_hops(Vector<T, 3> (&sum)[width], const auto& at) {
-    at.template prefetch_links<recon>(1, at.depth());
-    if (at.depth() == 3) at.template prefetch_links<Recon::r18>(0, 1);
+
     add_legs<recon>(sum, at, 1, at.depth());
     if (at.depth() == 3) add_legs<Recon::r18>(sum, at, 0, 1);
   }

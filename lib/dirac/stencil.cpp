@@ -33,13 +33,12 @@ public:
     args_.depth = stencil.depth;
     args_.sign = how.dagger == Dagger::no ? 1 : -1;
     args_.halo_bytes = face_bytes(stencil, in, 1);
-    static const int ahead = std::getenv("XAHEAD") ? std::atoi(std::getenv("XAHEAD")) : 0;
-    args_.ahead = ahead;
     args_.is_part = epilogue.part.has_value();
     args_.part = epilogue.part.value_or(HopPart{});
     args_.a = epilogue.a;
     args_.b = epilogue.b;
     args_.sums = how.sums();
+    args_.steps = epilogue.step != nullptr;
     args_.clover_step = epilogue.clover_step;
     args_.clover = {epilogue.clover};
     args_.clover_shift = epilogue.clover_shift;
@@ -68,7 +67,7 @@ public:
                                         : "no rank can reach a neighbour's device memory, or QUDA_ENABLE_P2P is 0");
       transports_ = {*wanted};
     }
-    if (transports_.size() == 1)
+    if (variants() == 1)
       launch({});
     else
       context_.tuner.run(*this);
@@ -81,18 +80,22 @@ public:
   }
   [[nodiscard]] Work work() const override { return {Activity::dirac, 0, 0}; }
   [[nodiscard]] SearchSpace space() const override {
-    return {.range = {},
-            .variants = static_cast<int>(transports_.size()),
-            .has_shape = false,
-            .collective = true,
-            .preferred = {}};
+    return {.range = {}, .variants = variants(), .has_shape = false, .collective = true, .preferred = {}};
   }
   [[nodiscard]] int resident_blocks(const LaunchParam& /*param*/) const override { return 1; }
   [[nodiscard]] std::vector<std::span<std::byte>> overwritten() const override { return overwritten_; }
 
   void launch(const LaunchParam& param) override {
     HaloExchange& exchange = lattice_.halo_exchange();
-    const FacePointers places = exchange.begin(face_bytes(stencil_, in_, args_.count), transports_.at(param.variant));
+    const FaceBytes bytes = face_bytes(stencil_, in_, args_.count);
+    if (param.variant == std::ssize(transports_)) {
+      pack(exchange.begin(bytes, Transport::ipc, Wave::all), Wave::all);
+      exchange.mark_packed();
+      exchange.send();
+      args_.halo = exchange.receive();
+      return compute(Region::all, true);
+    }
+    const FacePointers places = exchange.begin(bytes, transports_.at(param.variant), Wave::x);
     const Wave last = lattice_.x_goes_ahead() ? Wave::rest : Wave::all;
     if (last == Wave::rest) {
       pack(places, Wave::x);
@@ -109,6 +112,11 @@ public:
   }
 
 private:
+  // Between devices on one host it can be faster to pack all faces straight into the neighbours' memory, and then to
+  // take all sites in one pass. That would group sums differently, so it is only for hops that have none.
+  [[nodiscard]] int variants() const {
+    return static_cast<int>(transports_.size()) + int{transports_.front() == Transport::ipc && !args_.sums};
+  }
   [[nodiscard]] bool forced() const { return context_.options.use.forces_reads() || args_.is_part; }
   [[nodiscard]] bool has_clover() const { return args_.clover.data != nullptr; }
 
@@ -125,9 +133,13 @@ private:
     for (const int k : rows) {
       require(out.data(k) != in_.data(k), "a hop cannot write the field that it reads");
       settle(paths.spinor, inputs.emplace_back(in_.source(k, paths.spinor == ReadPath::texture)));
-      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr});
+      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, 0});
       if (epilogue.second != nullptr) output.second = epilogue.second->data(k);
       if (how.dot_with != nullptr) output.dot_with = how.dot_with->data(k);
+      if (epilogue.step != nullptr) {
+        output.step = (*epilogue.step)[k];
+        overwritten_.push_back(out.bytes(k));
+      }
       if (epilogue.x == nullptr) continue;
       output.x = epilogue.x->source(k, paths.x == ReadPath::texture);
       settle(paths.x, output.x);
@@ -177,7 +189,9 @@ private:
     const double bytes = static_cast<double>(items) * args_.count *
                          (cell_bytes(in_.format(), in_.shape().cell) + cell_bytes(in_.format(), stencil_.halo_cell));
     quiver::launch(context_,
-                   {.key = lattice_.key(std::string(stencil_.name) + (wave == Wave::x ? "_pack_x" : "_pack"),
+                   {.key = lattice_.key(std::string(stencil_.name) + (wave == Wave::x      ? "_pack_x"
+                                                                      : wave == Wave::rest ? "_pack_yzt"
+                                                                                           : "_pack"),
                                         fmt::format("{},split={:d}{}", name_of(in_.format()),
                                                     fmt::join(args_.geometry.split, ""), rows_key(args_.count))),
                     .range = {items, args_.count},
@@ -187,7 +201,7 @@ private:
 
   void compute(Region region, bool finishes_sums) {
     std::vector<HopVersion> versions{HopVersion::streaming, HopVersion::caching};
-    if (region == Region::surface || lattice_.x_goes_ahead())
+    if (lattice_.has_halos() && (region != Region::interior || lattice_.x_goes_ahead()))
       versions = {HopVersion::halos_streaming, HopVersion::halos_caching};
     if (args_.count > 1) std::swap(versions[0], versions[1]);
     if (forced()) versions = {HopVersion::general};

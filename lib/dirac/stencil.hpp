@@ -36,6 +36,8 @@ struct Epilogue {
   double clover_shift = 0;           // added to its diagonal
   Field* second = nullptr;           // receives C out
   std::optional<HopPart> part = {};  // in place of the whole of D
+  // With it, out += step v for the result v above, and the inner product is <v, out>. Apply::dot_with must be `out`.
+  const Scalars* step = nullptr;
 };
 
 // Queues the hop. Collective, unless the context is isolated.

@@ -25,7 +25,7 @@ struct ReadPaths {
 enum class HopVersion {
   streaming,       // ReadPaths{}: for links and clover terms that are read once
   caching,         // the links take the read-only path too: for batches, and lattices that fit in cache
-  halos_streaming, // those two, for sites with neighbours on other ranks
+  halos_streaming, // those two, for sites that may have neighbours on other ranks
   halos_caching,
   general, // halos, any epilogue, any part, and read paths that are data
 };
@@ -48,6 +48,7 @@ struct HopOutput {
   std::byte* second; // C out, if not null
   Source x;          // may be null
   const std::byte* dot_with;
+  double step;
 };
 
 inline constexpr int hop_sums = 3; // |out|^2 and <dot_with, out>
@@ -60,7 +61,7 @@ struct HopArgs {
   int depth;
   int sign; // -1 for the adjoint
   ReadPaths paths;
-  int ahead;
+
   bool is_part;
   HopPart part;
   Table<Source, 12> in;
@@ -71,6 +72,7 @@ struct HopArgs {
   Table<HopOutput, 12> outputs;
   double a, b;
   bool sums;
+  bool steps; // see Epilogue::step
   CloverStep clover_step;
   Source clover;
   double clover_shift;

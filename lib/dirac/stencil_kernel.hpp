@@ -2,6 +2,8 @@
 //
 //   format, cell, halo_cell, width     constants: see Stencil and HopKernel
 //   shared(in, site, leg, sign, path)  what a site reached along `leg` contributes, as halo_cell numbers and a factor
+//   shared_or_halo(...)                if reads_halos_alike: that, or a halo's record, with no branch between the
+//                                      two. A branch would keep the next leg's loads from starting
 //   add_hops(sum, neighbours)          adds D in to sum[0] ... sum[width - 1]
 #pragma once
 
@@ -16,6 +18,7 @@ template <class Formula, HopVersion version> class Neighbours {
 public:
   using T = Real<Formula::format>;
   static constexpr bool has_halos = version >= HopVersion::halos_streaming;
+  static constexpr bool streams = version == HopVersion::streaming || version == HopVersion::halos_streaming;
 
   // The far end of a leg.
   struct End {
@@ -37,8 +40,7 @@ public:
     if constexpr (version == HopVersion::general)
       return {{args.paths.spinor, true}, {args.paths.x, true}, {args.paths.links, true}, ReadPath::readonly};
     constexpr ReadPaths usual;
-    constexpr ReadPath links =
-        version == HopVersion::streaming || version == HopVersion::halos_streaming ? usual.links : ReadPath::readonly;
+    constexpr ReadPath links = streams ? usual.links : ReadPath::readonly;
     return {usual.spinor, usual.x, links, links};
   }
 
@@ -67,36 +69,29 @@ public:
     return {far.leg.dir > 0 ? u.value : dagger(u.value), u.factor};
   }
 
-  // A thread has registers for only a leg or two at a time, so it would wait for memory once for each.
+  // A thread has registers for only a leg or two at a time, so it would wait for memory once for each. That shows in
+  // half precision, where loads are short.
   template <Recon recon> QUIVER_INLINE void prefetch_links(int set, int distance) const {
-    if (!(args_.ahead & 1)) return;
-    QUIVER_UNROLL
-    for (int n = 0; n < 8; n++) {
-      const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
-      args_.links[set].template prefetch<Formula::format, recon>(site_, args_.parity, leg,
-                                                                 args_.geometry.neighbour(site_, leg, distance));
-    }
-  }
-
-  // The neighbours that no site before this one has read.
-  QUIVER_INLINE void prefetch_spinors() const {
-
-    QUIVER_UNROLL
-    for (int k = 0; k < Formula::width; k++) {
-      if (args_.ahead & 4)
-        Cell<Formula::format, Formula::cell>::prefetch(in_[k].data,
-                                                       args_.geometry.neighbour(site_, {3, 1}, args_.depth));
-      if (args_.ahead & 8)
-        Cell<Formula::format, Formula::cell>::prefetch(in_[k].data,
-                                                       args_.geometry.neighbour(site_, {2, 1}, args_.depth));
+    if constexpr (streams && Formula::format == Format::i16) {
+      QUIVER_UNROLL
+      for (int n = 0; n < 8; n++) {
+        const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
+        const int far = args_.geometry.neighbour(site_, leg, distance);
+        args_.links[set].template prefetch<Formula::format, recon>(site_, args_.parity, leg, far);
+      }
     }
   }
 
   // What Formula::shared gives at the far end, for the thread's right-hand side k.
   [[nodiscard]] QUIVER_INLINE Scaled<T, Vector<T, Formula::halo_cell>> spinor(const End& far, int k = 0) const {
-    if (!far.remote) return Formula::shared(in_[k], far.index, far.leg, args_.sign, paths(args_).spinor);
+    const Path path = paths(args_).spinor;
     const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
-    return Cell<Formula::format, Formula::halo_cell>::read_scaled(halo, far.index, ReadPath::direct);
+    if constexpr (has_halos && version != HopVersion::general && Formula::reads_halos_alike)
+      return Formula::shared_or_halo(far.remote ? halo.data : in_[k].data, far.remote, far.index, far.leg, args_.sign,
+                                     path);
+    else
+      return far.remote ? Cell<Formula::format, Formula::halo_cell>::read_scaled(halo, far.index, ReadPath::direct)
+                        : Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
   }
 
 private:
@@ -121,21 +116,17 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
     const int site = args.sites != nullptr ? args.sites[item] : item;
     const int first = row * Formula::width;
+    if constexpr (Formula::width > 1) { // their epilogues would wait for memory one after the other
+      QUIVER_UNROLL
+      for (int k = 0; k < Formula::width; k++)
+        if (first + k < args.count && args.outputs[first + k].x.data != nullptr)
+          Storage::prefetch(args.outputs[first + k].x.data, site);
+    }
     Value hop[Formula::width] = {};
-    const Neighbours<Formula, version> at(args, args.geometry.site(site, args.parity), first);
-    at.prefetch_spinors();
-    if (args.ahead & 2) prefetch_epilogue(args, args.outputs[first], site);
-    Formula::add_hops(hop, at);
+    Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
     QUIVER_UNROLL
     for (int k = 0; k < Formula::width; k++)
       if (k == 0 || first + k < args.count) finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site);
-  }
-
-  static QUIVER_INLINE void prefetch_epilogue(const Args& args, const HopOutput& output, int site) {
-    if (with_clover && args.clover.data != nullptr)
-      Tiles<clover_bytes(Formula::format)>::prefetch(args.clover.data, site);
-    if (output.x.data != nullptr) Storage::prefetch(output.x.data, site);
-    if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, site);
   }
 
   static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
@@ -157,12 +148,17 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
       v = a * v;
       if (output.x.data != nullptr) v = mad(b, read_x(), v);
     }
-    Storage::write(output.out, site, v);
-    if (args.sums) {
-      add_norm2(sum[0], v);
-      if (output.dot_with != nullptr)
-        add_dot(sum[1], sum[2], Storage::read({output.dot_with}, site, ReadPath::direct), v);
+    if (output.dot_with != nullptr) {
+      Value other = Storage::read({output.dot_with}, site, ReadPath::direct);
+      if (args.steps) {
+        const Value old = other;
+        other = v;
+        v = mad(static_cast<T>(output.step), v, old);
+      }
+      add_dot(sum[1], sum[2], other, v);
     }
+    Storage::write(output.out, site, v);
+    if (args.sums) add_norm2(sum[0], v);
     if (with_clover && output.second != nullptr) Storage::write(output.second, site, times_clover(v, args, site));
   }
 };

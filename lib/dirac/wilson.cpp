@@ -73,35 +73,45 @@ Products Wilson::full(Field& out, const Field& in, const Apply& how) const {
       });
 }
 
-// The adjoint of the symmetric form has A^-1 on the right. A caller that has A^-1 in already, or wants A^-1 out for
-// the next application, saves a pass over the clover field.
-void Wilson::start_reduced(Field& out, const Field& in, EvenOdd form, const Apply& how, const Field* inverse_of_in,
-                           Field* inverse_of_out) const {
+// The adjoint of the symmetric form has A^-1 on the right. A caller that has A^-1 in already saves a pass over the
+// clover field; otherwise that goes through `spare`.
+Epilogue Wilson::begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
+                               bool spare_is_ready) const {
   const bool on_the_right = form.symmetric && how.dagger == Dagger::yes && settings_.clover != nullptr;
-  if (on_the_right && inverse_of_in == nullptr) {
-    apply_site_term(out, in, CloverPart::inverse, form.parity, how.live);
-    inverse_of_in = &out;
-  }
-  Field between = in.like();
-  start(between, on_the_right ? *inverse_of_in : in, opposite(form.parity), {.clover_step = CloverStep::on_hop},
+  if (on_the_right && !spare_is_ready) apply_site_term(spare, in, CloverPart::inverse, form.parity, how.live);
+  start(between, on_the_right ? spare : in, opposite(form.parity), {.clover_step = CloverStep::on_hop},
         {how.live, how.dagger});
   const CloverStep step = on_the_right ? CloverStep::none : form.symmetric ? CloverStep::on_hop : CloverStep::on_x;
-  start(out, between, form.parity,
-        {.a = -settings_.kappa * settings_.kappa, .x = &in, .clover_step = step, .second = inverse_of_out}, how);
+  return {.a = -settings_.kappa * settings_.kappa, .x = &in, .clover_step = step};
 }
 
 Products Wilson::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  start_reduced(out, in, form, how, nullptr, nullptr);
+  Field between = in.like();
+  start(out, between, form.parity, begin_reduced(between, out, in, form, how, false), how);
   return hop_products(out, how);
 }
 
 Scalars Wilson::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   const Apply first{how.live, how.dagger, how.norm};
-  Field* handed_on = form.symmetric && how.dagger == Dagger::no && settings_.clover != nullptr ? &out : nullptr;
+  Apply second{how.live, opposite(how.dagger)};
   Field between = in.like();
-  start_reduced(between, in, form, first, nullptr, handed_on);
-  start_reduced(out, between, form, {how.live, opposite(how.dagger)}, handed_on, nullptr);
-  return hop_products(between, first).norm2;
+  Field image = in.like();
+  Epilogue epilogue = begin_reduced(between, out, in, form, first, false);
+  if (form.symmetric && how.dagger == Dagger::no && settings_.clover != nullptr) epilogue.second = &out;
+  start(image, between, form.parity, epilogue, first);
+  epilogue = begin_reduced(between, out, image, form, second, true);
+  if (how.step == nullptr) {
+    start(out, between, form.parity, epilogue, second);
+    return hop_products(image, first).norm2;
+  }
+  // The third hop runs while the host waits for the second one's sum.
+  Scalars norm2 = hop_products(image, first).norm2;
+  const Scalars length = how.step->length(norm2);
+  epilogue.step = &length;
+  second.dot_with = &how.step->r;
+  start(how.step->r, between, form.parity, epilogue, second);
+  how.step->taken = hop_products(image, second);
+  return norm2;
 }
 
 void Wilson::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -39,8 +39,9 @@ public:
   [[nodiscard]] Wilson adjoint() const;
 
 private:
-  void start_reduced(Field& out, const Field& in, EvenOdd form, const Apply& how, const Field* inverse_of_in,
-                     Field* inverse_of_out) const;
+  // Queues the first hop of the reduced operator, and returns the epilogue of the second.
+  Epilogue begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
+                         bool spare_is_ready) const;
 
   const Links& links_;
   WilsonSettings settings_;

@@ -11,19 +11,35 @@ template <Format storage> struct WilsonProjection {
   static constexpr Format format = storage;
   static constexpr int cell = 12;
   static constexpr int halo_cell = 6;
-  static constexpr int width = 1;
 
   static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, Path path) {
     if (leg.mu == 3) return Cell<format, cell>::read_half(in, site, path, leg.dir * sign > 0);
     const auto psi = Cell<format, cell>::read_scaled(in, site, path);
     return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<T>(sign)), psi.factor};
   }
+
+  // Without a scale, a halo's record lies like the upper half of a spinor.
+  static constexpr bool reads_halos_alike = format != Format::i16;
+  static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared_or_halo(const std::byte* data, bool is_halo, int site, Leg leg,
+                                                               int sign, Path path) {
+    using Half = Cell<format, halo_cell>;
+    const int lane = static_cast<int>(static_cast<unsigned>(site) % warp_size);
+    const std::byte* upper = data + static_cast<std::size_t>(site - lane) * (is_halo ? Half::bytes : 2 * Half::bytes);
+    const std::byte* lower = upper + (is_halo ? 0 : warp_size * Half::bytes);
+    if (leg.mu == 3) return Half::read_scaled({leg.dir * sign > 0 ? lower : upper}, lane, path);
+    const HalfSpinor<T> halves[2] = {Half::read({upper}, lane, path), Half::read({lower}, lane, path)};
+    Spinor<T> psi;
+    QUIVER_UNROLL
+    for (int i = 0; i < cell; i++) psi[i] = halves[i / halo_cell][i % halo_cell];
+    return {project_in_space(psi, leg.mu, is_halo ? 0 : leg.dir * static_cast<T>(sign)), 1};
+  }
 };
 
-template <Format format, Recon recon> struct WilsonFormula : WilsonProjection<format> {
+template <Format format, Recon recon, int sources> struct WilsonFormula : WilsonProjection<format> {
   using T = Real<format>;
+  static constexpr int width = sources;
 
-  static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[1], const auto& at) {
+  static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[width], const auto& at) {
     at.template prefetch_links<recon>(0, 1);
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {
@@ -31,8 +47,11 @@ template <Format format, Recon recon> struct WilsonFormula : WilsonProjection<fo
       if (!at.takes(leg)) continue;
       const auto far = at.end(leg, 1);
       const auto u = at.template link<recon>(0, far, 1);
-      const auto h = at.spinor(far);
-      add_expanded(sum[0], u.factor * h.factor, u.value * h.value, leg.mu, leg.dir * static_cast<T>(at.sign()));
+      QUIVER_UNROLL
+      for (int k = 0; k < width; k++) {
+        const auto h = at.spinor(far, k);
+        add_expanded(sum[k], u.factor * h.factor, u.value * h.value, leg.mu, leg.dir * static_cast<T>(at.sign()));
+      }
     }
   }
 };
@@ -50,9 +69,15 @@ template <Format format> struct CloverKernel {
 };
 
 template <Format format> Stencil wilson_stencil(const LinkField& links) {
-  const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int /*count*/) {
-    return with_constant<Recon::r8, Recon::r12, Recon::r18>(
-        recon, [&]<class R>(R) { return compile_hop<WilsonFormula<format, R::value>, true>(version, clover); });
+  const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int count) {
+    return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
+      // A batch in half precision is bound by arithmetic, of which unpacking the links is a fifth.
+      if constexpr (has_read_paths && format == Format::i16)
+        if (count > 1 && version != HopVersion::general)
+          return clover ? compile_tuned_hop<WilsonFormula<format, R::value, 2>, true>(version)
+                        : compile_tuned_hop<WilsonFormula<format, R::value, 2>, false>(version);
+      return compile_hop<WilsonFormula<format, R::value, 1>, true>(version, clover);
+    });
   };
   return {.name = "wilson_hop",
           .depth = 1,

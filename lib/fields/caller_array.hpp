@@ -7,6 +7,9 @@
 
 namespace quiver {
 
+// From the caller's array, or to it.
+enum class Way { in, out };
+
 // A piece of a caller's array of floats or doubles, in device memory. Only its own type's alignment is assumed.
 struct CallerArray {
   std::byte* data;

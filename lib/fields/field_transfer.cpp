@@ -105,8 +105,6 @@ template <int n> struct Noise {
   }
 };
 
-enum class Way { in, out };
-
 void transfer(Way way, const Field& field, int k, void* array, const SpinorLayout& layout, double scale) {
   const Lattice& lattice = field.lattice();
   const Shape shape = field.shape();

@@ -11,8 +11,6 @@ namespace {
 
 constexpr std::size_t link_bytes = sizeof(Link);
 
-enum class Way { in, out };
-
 QUIVER_INLINE void move_link(Way way, const GaugeView& field, const Coords& x, int mu, const CallerArray& array,
                              std::size_t first) {
   Link u = way == Way::out ? field.get(x, mu) : Link{};

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 
 namespace quiver {
 namespace {
@@ -13,6 +12,8 @@ constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (by
 
 // What a rank sends along a leg arrives from the other side.
 constexpr int reverse(Leg leg) { return Leg{leg.mu, -leg.dir}.number(); }
+
+constexpr bool holds(Wave wave, Leg leg) { return wave == Wave::all || (leg.mu == 0) == (wave == Wave::x); }
 
 template <class T> std::vector<T> from_all_ranks(const Communicator& comm, const T& mine) {
   const std::vector<std::byte> bytes = comm.gather_all(std::as_bytes(std::span(&mine, 1)));
@@ -85,18 +86,20 @@ Transport HaloExchange::route(bool direct) const {
   return transport_ != Transport::ipc || direct ? transport_ : transports_[1];
 }
 
-auto HaloExchange::neighbours_in(Wave wave) const {
-  return std::views::filter(
-      neighbours_, [wave](const Neighbour& n) { return wave == Wave::all || (n.leg.mu == 0) == (wave == Wave::x); });
+// x comes last in the list.
+std::span<const HaloExchange::Neighbour> HaloExchange::neighbours_in(Wave wave) const {
+  const auto is_in = [wave](const Neighbour& n) { return holds(wave, n.leg); };
+  return {std::ranges::find_if(neighbours_, is_in),
+          static_cast<std::size_t>(std::ranges::count_if(neighbours_, is_in))};
 }
 
-// The interior may be waiting for the x faces, so they do not stop in the outbox.
 bool HaloExchange::is_packed_in_place(const Neighbour& n) const {
-  return n.leg.mu == 0 && route(n.inbox != nullptr) == Transport::ipc;
+  return holds(in_place_, n.leg) && route(n.inbox != nullptr) == Transport::ipc;
 }
 
-FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport) {
+FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport, Wave in_place) {
   bytes_ = bytes;
+  in_place_ = in_place;
   transport_ = transport;
   turn_ = 1 - turn_;
   if (timed_) context_.device.record(started_);

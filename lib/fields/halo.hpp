@@ -40,8 +40,9 @@ public:
   // cannot reach a neighbour, that neighbour is served by the next one in the list.
   const std::vector<Transport>& prepare(const FaceBytes& bytes);
 
-  // Returns where to pack what goes to the rank along each leg.
-  FacePointers begin(const FaceBytes& bytes, Transport transport);
+  // Returns where to pack what goes to the rank along each leg. Where IPC serves, the faces of `in_place` are packed
+  // straight into that rank's memory, and the others are copied there.
+  FacePointers begin(const FaceBytes& bytes, Transport transport, Wave in_place);
   void mark_packed();
   // Moves what was packed before the last mark.
   void send(Wave wave = Wave::all);
@@ -66,7 +67,7 @@ private:
   };
 
   void connect();
-  [[nodiscard]] auto neighbours_in(Wave wave) const;
+  [[nodiscard]] std::span<const Neighbour> neighbours_in(Wave wave) const;
   [[nodiscard]] bool is_packed_in_place(const Neighbour& n) const;
   [[nodiscard]] Transport route(bool direct) const;
   [[nodiscard]] std::size_t offset(int part, bool alternating) const;
@@ -80,6 +81,7 @@ private:
   int turn_ = 0;
   FaceBytes bytes_{};
   Transport transport_ = Transport::staging;
+  Wave in_place_ = Wave::x;
   Event packed_, arrived_, started_, interior_done_;
   std::array<Event, 8> left_;
   double bytes_sent_ = 0;

@@ -20,8 +20,6 @@
 namespace quiver {
 namespace {
 
-constexpr double square(double x) { return x * x; }
-
 bool has_test(const Stop& stop, int k) {
   return stop.relative[k] > 0 || stop.absolute[k] > 0 || stop.heavy_quark[k] > 0;
 }

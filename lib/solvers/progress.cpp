@@ -9,8 +9,6 @@
 namespace quiver {
 namespace {
 
-constexpr double square(double x) { return x * x; }
-
 // A true residual this far above the iterated one, in the square, means that the recursion has lost touch.
 constexpr double drift = 4;
 // A refresh gains if it lowers the best residual by this factor.

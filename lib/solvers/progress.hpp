@@ -108,6 +108,7 @@ private:
 
 // The methods. Each returns when progress.next leaves nothing live.
 void iterate_cg(Progress& progress);
+inline constexpr int cg_directions = 8; // that it keeps before it adds them to the solution
 void iterate_pcg(Progress& progress);
 void iterate_block_cg(Progress& progress);
 void iterate_cgne(Progress& progress);

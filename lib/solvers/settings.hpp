@@ -14,6 +14,8 @@ namespace quiver {
 class LinearOperator;
 class Preconditioner;
 
+constexpr double square(double x) { return x * x; }
+
 enum class Method {
   cg,
   pcg,

@@ -19,7 +19,7 @@ struct MethodEntry {
 };
 
 constexpr std::array methods{
-    MethodEntry{Method::cg, "CG", iterate_cg, true, 2},
+    MethodEntry{Method::cg, "CG", iterate_cg, true, 1 + cg_directions},
     MethodEntry{Method::pcg, "PCG", iterate_pcg, true, 3},
     MethodEntry{Method::block_cg, "Block CG", iterate_block_cg, true, 5},
     MethodEntry{Method::cgne, "CGNE", iterate_cgne, false, 3},

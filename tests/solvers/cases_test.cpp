@@ -117,7 +117,7 @@ TEST_F(Batches, AreNoLargerThanFitsTheDevice) {
   EXPECT_GT(most_resident(none), vectors / 10);
   EXPECT_LT(most_resident(none), vectors / 4);
   const int for_cg = largest_batch(none, {}, 0);
-  EXPECT_GT(for_cg, vectors / 20);
+  EXPECT_GT(for_cg, vectors / 30); // a source has 17 vectors
   EXPECT_LT(for_cg, vectors / 5);
   EXPECT_LT(largest_batch(none, {.method = Method::gcr, .krylov_size = 20}, 0), vectors / 42);
   EXPECT_EQ(largest_batch(none, {}, context.device.info().memory), 1);
