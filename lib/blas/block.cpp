@@ -42,7 +42,8 @@ Matrices inner_products(const Set& x, const Set& y, const Live& live, bool hermi
   const Field& first = y.front();
   const Mask rows = members(live, first.size());
   const auto wide = wide_dot_block_kernel(x.front().format(), first.format(), first.shape().cell);
-  const int side = wide && std::max(count(x), count(y)) > tile ? wide_tile : tile;
+  const bool whole_tiles = first.lattice().half_volume() % warp_size == 0;
+  const int side = wide && whole_tiles && std::max(count(x), count(y)) > tile ? wide_tile : tile;
   struct Corner {
     int k, i, j;
   };

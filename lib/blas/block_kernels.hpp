@@ -38,7 +38,7 @@ struct UpdateBlockArgs {
 
 // Sums 2 (tile * i + j) and the next are the real and imaginary parts of <x_i, y_j>.
 Kernel<DotBlockArgs> dot_block_kernel(Format x, Format y, int cell);
-// The same with wide_tile, if the target has such a kernel.
+// The same with wide_tile, if the target has such a kernel for these formats. It takes no padding.
 std::optional<Kernel<DotBlockArgs>> wide_dot_block_kernel(Format x, Format y, int cell);
 Kernel<UpdateBlockArgs> update_block_kernel(Format x, Format y, int cell);
 

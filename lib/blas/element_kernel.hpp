@@ -22,7 +22,9 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
   using Args = ElementArgs;
   using T = Real<std::max(common, precise)>;
   static constexpr int sums = Op::usage.sums;
-  static constexpr int longest_run = sums > 0 ? 4 : 1;
+  // Combining the threads' sums costs about as much as reading 30 bytes each.
+  static constexpr int bytes_read = std::popcount(Op::usage.reads) * cell_bytes(common, cell);
+  static constexpr int longest_run = sums == 0 || bytes_read > 300 ? 1 : bytes_read > 64 ? 2 : 4;
 
   static constexpr int piece_size() {
     constexpr int bytes_in_flight = 384;

@@ -17,11 +17,19 @@ struct HeavyQuarkArgs {
   Table<std::array<const std::byte*, 3>> rows; // x, y (or null), r
 };
 
-// The formats are data: the norms are needed only every few iterations, for every mix of them.
-template <int n> struct HeavyQuark {
+// The norms are needed only every few iterations, for every mix of formats, so those are data. Half precision alone
+// has a version of its own, since it is too quick to hide the branches.
+template <int n, bool all_half> struct HeavyQuark {
   using Args = HeavyQuarkArgs;
   static constexpr int sums = 3;
-  static constexpr int longest_run = 4;
+  static constexpr int longest_run = 2;
+
+  static QUIVER_INLINE auto read(Format format, const std::byte* field, int cell) {
+    if constexpr (all_half)
+      return Cell<Format::i16, n>::read({field}, cell, ReadPath::readonly);
+    else
+      return read_any<n>(format, field, cell);
+  }
 
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& a, int item, int row) {
     if (!a.padding.holds_site(item)) return;
@@ -33,18 +41,25 @@ template <int n> struct HeavyQuark {
     for (int c = 0; c < a.cells; c++) {
       const int cell = item + (a.padding.slice.quotient(item) * (a.cells - 1) + c) * stride;
       QUIVER_UNROLL
-      for (int i = 1; i < 3; i++) // each read is a branch, and would wait for the one before
+      for (int i = 1; i < (all_half ? 2 : 3); i++) // a read behind a branch would wait for the one before
         if (fields[i] != nullptr && a.format[i] == Format::i16) Cell<Format::i16, n>::prefetch(fields[i], cell);
-      Vector<double, n> x = read_any<n>(a.format[0], fields[0], cell);
-      if (fields[1] != nullptr) x = mad(1.0, read_any<n>(a.format[1], fields[1], cell), x);
+      auto x = read(a.format[0], fields[0], cell);
+      add_norm2(r_norm2, read(a.format[2], fields[2], cell));
+      if (fields[1] != nullptr) x = mad(decltype(x[0].re){1}, read(a.format[1], fields[1], cell), x);
       add_norm2(x_norm2, x);
-      add_norm2(r_norm2, read_any<n>(a.format[2], fields[2], cell));
     }
     sum[0] += x_norm2;
     sum[1] += r_norm2;
     sum[2] += x_norm2 == 0 ? 1 : r_norm2 / x_norm2;
   }
 };
+
+Kernel<HeavyQuarkArgs> kernel_for(const HeavyQuarkArgs& args, int cell) {
+  return with_constant<12, 3>(cell, [&]<class N>(N) {
+    return std::ranges::max(args.format) == Format::i16 ? compile<HeavyQuark<N::value, true>>()
+                                                        : compile<HeavyQuark<N::value, false>>();
+  });
+}
 
 NormsAndValue measure(const Field& x, const Field* y, const Field& r, const Live& live) {
   require_alike(x, r, "heavy-quark norm");
@@ -67,7 +82,7 @@ NormsAndValue measure(const Field& x, const Field* y, const Field& r, const Live
               .range = {x.cells() / x.shape().cells, rows.size()},
               .work = {Activity::blas, (y != nullptr ? 10 : 8) * sites * x.shape().cell * x.shape().cells * rows.size(),
                        bytes * rows.size()}},
-             x.shape().cell == 12 ? compile<HeavyQuark<12>>() : compile<HeavyQuark<3>>(), args),
+             kernel_for(args, x.shape().cell), args),
       rows, x.size());
   return {sums.real(0), sums.real(1), sums.real(2) / (sites * (context.isolated() ? 1 : context.comm.size()))};
 }

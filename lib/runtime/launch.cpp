@@ -19,8 +19,7 @@ public:
   KernelLaunch(Device& device, const Launch& what, std::span<const CompiledKernel> variants, const void* args)
       : device_(device), what_(what), variants_(variants), args_(args), range_{what.range, 1, what.sums} {
     constexpr int items_for_longest_run = 1 << 20;
-    static const int xrun = std::getenv("XRUN") ? std::atoi(std::getenv("XRUN")) : 4;
-    const int longest = variants.front().longest_run == 4 ? xrun : variants.front().longest_run;
+    const int longest = variants.front().longest_run;
     range_.run_length = std::clamp(what.range.items / (items_for_longest_run / longest), 1, longest);
   }
 

@@ -15,16 +15,14 @@ __device__ __forceinline__ void multiply_add(double (&c)[2], double a, double b)
       : "d"(a), "d"(b));
 }
 
-template <Format format, int cell>
-__device__ __forceinline__ Vector<Real<format>, cell> read(const std::byte* field, int item, bool exists) {
-  if (field == nullptr || !exists) return {};
-  return Cell<format, cell>::read({field}, item, ReadPath::readonly);
-}
-
 // A warp covers the cells that the plain kernel gives it. Lane 4 g + t reads x_g and y_g at every fourth of them, and
 // ends with <x_g, y_2t> and <x_g, y_2t+1>.
 template <Format x_format, Format y_format, int cell>
 __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid_constant__ LaunchRange on) {
+  // Reads that are under way together cover whole cache lines.
+  constexpr int piece = cell == 3 ? 3 : 8 / bytes_per_real(x_format);
+  constexpr int pieces = cell / piece;
+  constexpr int steps = x_format == Format::f32 && y_format == Format::f32 ? 4 : 2;
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int lane = threadIdx.x % warp_size;
   const int g = lane / cells_in_step;
@@ -33,20 +31,38 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
 #pragma unroll 1
   for (int thread = blockIdx.y * blockDim.x + threadIdx.x; thread < threads; thread += gridDim.y * blockDim.x) {
     const DotTile& vectors = args.tiles.far != nullptr ? args.tiles.far[row] : args.tiles.near[row];
-    const std::byte* const x_field = vectors.x[g];
-    const std::byte* const y_field = vectors.y[g];
+    // Unused places repeat the first vector, and their sums are not looked at.
+    const std::byte* const x_field = vectors.x[vectors.x[g] != nullptr ? g : 0];
+    const std::byte* const y_field = vectors.y[vectors.y[g] != nullptr ? g : 0];
     const int first = (thread - lane) * on.run_length;
     const int end = min(first + on.run_length * warp_size, on.range.items);
     double part[4][2] = {}; // four chains, which do not wait for one another
-#pragma unroll(cell == 3 ? 4 : x_format == Format::i16 ? 2 : 1)
-    for (int step = first; step < end; step += cells_in_step) {
-      const bool exists = args.padding.holds_site(step + t);
-      const auto x = read<x_format, cell>(x_field, step + t, exists);
-      const auto y = read<y_format, cell>(y_field, step + t, exists);
+    struct Numbers {
+      Vector<Real<x_format>, piece> x[steps];
+      Vector<Real<y_format>, piece> y[steps];
+    };
+    const auto fetch = [&](int turn) {
+      Numbers numbers;
 #pragma unroll
-      for (int n = 0; n < cell; n++) {
-        const Complex<double> u = x[n].template as<double>();
-        const Complex<double> v = y[n].template as<double>();
+      for (int s = 0; s < steps; s++) {
+        const int item = first + t + (turn / pieces * steps + s) * cells_in_step;
+        numbers.x[s] =
+            Cell<x_format, cell>::template read<piece>({x_field}, item, ReadPath::readonly, turn % pieces * piece);
+        numbers.y[s] =
+            Cell<y_format, cell>::template read<piece>({y_field}, item, ReadPath::readonly, turn % pieces * piece);
+      }
+      return numbers;
+    };
+    const int turns = (end - first) / (steps * cells_in_step) * pieces;
+    Numbers next = fetch(0);
+#pragma unroll 1
+    for (int turn = 0; turn < turns; turn++) {
+      const Numbers now = next;
+      if (turn + 1 < turns) next = fetch(turn + 1); // under way while these are multiplied
+#pragma unroll
+      for (int n = 0; n < steps * piece; n++) {
+        const Complex<double> u = now.x[n / piece][n % piece].template as<double>();
+        const Complex<double> v = now.y[n / piece][n % piece].template as<double>();
         multiply_add(part[0], u.re, v.re);
         multiply_add(part[1], u.im, v.im);
         multiply_add(part[2], u.re, v.im);
@@ -57,8 +73,7 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
     for (int n = 0; n < 4; n++) {
       const double value = n % 2 == 0 ? part[0][n / 2] + part[1][n / 2] : part[2][n / 2] - part[3][n / 2];
 #pragma unroll 1
-      for (int piece = 0; piece < 3; piece++)
-        cuda::add_term(on.sums, row * sums + 4 * lane + n, limb_term(value, piece));
+      for (int limb = 0; limb < 3; limb++) cuda::add_term(on.sums, row * sums + 4 * lane + n, limb_term(value, limb));
     }
   }
   cuda::finish_sums(on.sums);
@@ -67,8 +82,10 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
 } // namespace
 
 std::optional<Kernel<DotBlockArgs>> wide_dot_block_kernel(Format x, Format y, int cell) {
+  if (x == Format::f64) return {}; // nothing is converted, and the plain kernel runs at the speed of memory
   return with_formats<true>(x, y, cell, []<class C, class P, class N>(C, P, N) {
-    return Kernel<DotBlockArgs>{{reinterpret_cast<const void*>(&wide_dot<C::value, P::value, N::value>), sums, 16}};
+    constexpr Format narrow = std::min(C::value, Format::f32);
+    return Kernel<DotBlockArgs>{{reinterpret_cast<const void*>(&wide_dot<narrow, P::value, N::value>), sums, 16}};
   });
 }
 
