@@ -1,13 +1,13 @@
 quiver_layer(program
-  SOURCES command_line.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp pion.cpp progress_line.cpp propagator.cpp
+  SOURCES bench.cpp command_line.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp pion.cpp progress_line.cpp propagator.cpp
           quarks.cpp report.cpp
   KERNELS correlator.cpp
   USES gauge io quarks
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and nlohmann-json are slow to optimise, and run once.
 set_source_files_properties(command_line.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS
-                            "QUIVER_PROJECT_VERSION=\"${PROJECT_VERSION}\";QUIVER_TARGET_NAME=\"${QUDA_TARGET_TYPE}\"")
+target_compile_definitions(quiver_program PRIVATE
+                            QUIVER_PROJECT_VERSION="${PROJECT_VERSION}" QUIVER_TARGET_NAME="${QUDA_TARGET_TYPE}")
 
 add_executable(quiver main.cpp)
 target_link_libraries(quiver PRIVATE quiver_program)

@@ -211,6 +211,15 @@ Run add_pion(CLI::App& app) {
 
 Run add_demo(CLI::App& /*app*/) { return run_demo; }
 
+Run add_bench(CLI::App& app) {
+  const auto bench = std::make_shared<BenchRequest>();
+  add_extents(app, "--dim", bench->extents, "The extents (default: 32 32 32 64 on a GPU, or else 8 8 8 16)");
+  add_choice(app, "--only", bench->only, Choices<std::string>{{"hop", "hop"}, {"blas", "blas"}, {"solver", "solver"}},
+             "one kind of benchmark");
+  app.add_flag("--json", bench->json, "Print one JSON object");
+  return [=](const JobRequest& job) { return run_bench(job, *bench); };
+}
+
 struct Command {
   const char* name;
   const char* help;
@@ -223,6 +232,7 @@ constexpr std::array commands{
     Command{"convert", "Rewrite a gauge file in another format", add_convert},
     Command{"pion", "Solve for a point-source propagator, and print the pion correlator", add_pion},
     Command{"demo", "Generate a small lattice, and compute a clover pion on it", add_demo},
+    Command{"bench", "Time hops, vector kernels and solvers against the memory bandwidth", add_bench},
 };
 
 constexpr const char* examples = R"(Examples:

@@ -71,10 +71,17 @@ struct PionRequest {
   bool json = false;
 };
 
+struct BenchRequest {
+  std::optional<Extents> extents;
+  std::string only; // a kind of line, or empty for all
+  bool json = false;
+};
+
 int run_info(const JobRequest& request, const GaugeInput& input, bool json);
 int run_generate(const JobRequest& request, const Ensemble& ensemble, const GaugeOutput& output);
 int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeOutput& output);
 int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion);
 int run_demo(const JobRequest& request);
+int run_bench(const JobRequest& request, const BenchRequest& asked);
 
 } // namespace quiver::program

@@ -91,8 +91,8 @@ StoredLinks load_links(const Job& job, const GaugeHeader& header, int border) {
   return links;
 }
 
-GaugeField generate_links(const Job& job, const Ensemble& ensemble) {
-  GaugeField links(job.lattice);
+GaugeField generate_links(const Job& job, const Ensemble& ensemble, int border) {
+  GaugeField links(job.lattice, border);
   set_to_identity(links);
   ProgressLine progress(job.prints());
   for (int sweep = 0; sweep < ensemble.sweeps; sweep++) {

@@ -52,6 +52,6 @@ struct StoredLinks {
 StoredLinks load_links(const Job& job, const GaugeHeader& header, int border = 1);
 
 // From unit links, with progress on a terminal.
-GaugeField generate_links(const Job& job, const Ensemble& ensemble);
+GaugeField generate_links(const Job& job, const Ensemble& ensemble, int border = 1);
 
 } // namespace quiver::program

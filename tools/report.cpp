@@ -1,5 +1,6 @@
 #include "report.hpp"
 
+#include "bench.hpp"
 #include "job.hpp"
 #include "quarks.hpp"
 
@@ -76,6 +77,34 @@ std::string info_json(const GaugeHeader& header, const Observables& means) {
                   {"plaquette_spatial", means.plaquette.spatial},
                   {"plaquette_temporal", means.plaquette.temporal},
                   {"link_trace", means.link_trace}});
+}
+
+std::string bench_text(const BenchResult& result) {
+  std::string text = row("lattice", to_string(result.extents)) + row("device", result.machine) +
+                     row("copy", fmt::format("{:.0f} GB/s, read plus write", 1e-9 * result.bandwidth));
+  text += "\nFor one source, and for solvers one iteration:\n\n";
+  text += fmt::format("{:<24}{:<11}{:>7}{:>14}{:>14}{:>12}\n", "", "precision", "sources", "microseconds",
+                      "of the copy", "iterations");
+  for (const BenchLine& line : result.lines)
+    text += fmt::format("{:<8}{:<16}{:<11}{:>7}{:>14.1f}{:>13.0f}%{}\n", line.kind, line.name, name_of(line.format),
+                        line.sources, 1e6 * line.seconds, 100 * line.bytes / line.seconds / result.bandwidth,
+                        line.iterations > 0 ? fmt::format("{:>12}", line.iterations) : "");
+  return without_last_newline(text);
+}
+
+std::string bench_json(const BenchResult& result) {
+  Json json{{"dims", result.extents}, {"device", result.machine}, {"copy_bytes_per_second", result.bandwidth}};
+  for (const BenchLine& line : result.lines) {
+    Json& entry = json["lines"].emplace_back(Json{{"kind", line.kind},
+                                                  {"name", line.name},
+                                                  {"precision", name_of(line.format)},
+                                                  {"sources", line.sources},
+                                                  {"seconds", line.seconds},
+                                                  {"bytes", line.bytes},
+                                                  {"fraction_of_copy", line.bytes / line.seconds / result.bandwidth}});
+    if (line.iterations > 0) entry["iterations"] = line.iterations;
+  }
+  return text_of(json);
 }
 
 std::string pion_text(const PionResult& result) {

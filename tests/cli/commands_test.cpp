@@ -56,7 +56,7 @@ TEST_F(Program, DescribesItself) {
   EXPECT_THAT(run("--version").out, testing::MatchesRegex("quiver [0-9]+\\.[0-9]+\\.[0-9]+ .*"));
   const Outcome help = run("--help");
   EXPECT_EQ(help.status, 0);
-  for (const std::string& command : words("info generate convert pion demo")) {
+  for (const std::string& command : words("info generate convert pion demo bench")) {
     EXPECT_THAT(help.out, HasSubstr(command));
     EXPECT_THAT(run(command + " --help").out, testing::AllOf(HasSubstr("quiver " + command), HasSubstr("--grid")));
   }
@@ -172,6 +172,23 @@ TEST_F(Program, SavesSolutionsWithTheResidualsThatItReports) {
       EXPECT_NEAR(result.at("true_residual").at(k), residual, 1e-14) << k;
     }
   }
+}
+
+TEST_F(Program, BenchCountsTheBytesOfEachLine) {
+  const nlohmann::json result = run("bench --dim 4 4 4 4 --json").json();
+  std::map<std::string, int> kinds;
+  for (const nlohmann::json& line : result.at("lines")) {
+    kinds[line.at("kind")]++;
+    const double bytes = line.at("bytes");
+    const double rate = bytes / line.at("seconds").get<double>();
+    EXPECT_NEAR(line.at("fraction_of_copy").get<double>() * result.at("copy_bytes_per_second").get<double>(), rate,
+                1e-9 * rate);
+    if (line.at("name") != "wilson" || line.at("precision") != "single") continue;
+    EXPECT_EQ(bytes, 128 * (8 * 48 / line.at("sources").get<int>() + 2 * 96));
+  }
+  EXPECT_EQ(kinds, (std::map<std::string, int>{{"hop", 18}, {"blas", 15}, {"solver", 6}}));
+  EXPECT_THAT(run("bench --dim 4 4 4 4 --only blas").out,
+              testing::AllOf(HasSubstr("norm2"), testing::Not(HasSubstr("wilson"))));
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "programs/blas/trial.hpp"
 #include "programs/options.hpp"
 #include "runtime/context.hpp"
+#include "runtime/timing.hpp"
 
 #include <gtest/gtest.h>
 

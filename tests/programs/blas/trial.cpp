@@ -3,6 +3,7 @@
 #include "fields/cell.hpp"
 #include "fields/field_transfer.hpp"
 #include "runtime/context.hpp"
+#include "runtime/timing.hpp"
 
 #include <cstring>
 #include <random>
@@ -130,17 +131,6 @@ double sums_deviation(const DeviceCall& call, int k, bool live, const std::vecto
   return worst;
 }
 
-template <class Work> double seconds_a_call(Device& device, int repeats, Work work) {
-  Event start;
-  Event stop;
-  work(); // tunes
-  work();
-  device.record(start);
-  for (int i = 0; i < repeats; i++) work();
-  device.record(stop);
-  return stop.seconds_since(start) / repeats;
-}
-
 } // namespace
 
 Shape FieldKind::shape() const {
@@ -199,19 +189,6 @@ Measurement measure(const Trial& t, int repeats) {
     for (const Field& field : call.all(name))
       for (const double norm : blas::norm2(field)) result.stayed_finite &= std::isfinite(norm);
   return result;
-}
-
-double copy_bandwidth(Device& device) {
-  const std::size_t bytes = std::size_t{device.info().is_gpu ? 1024U : 128U} << 20;
-  double seconds = 0;
-  {
-    const Buffer from = device.allocate(bytes);
-    const Buffer to = device.allocate(bytes);
-    device.zero(from.data(), bytes);
-    seconds = seconds_a_call(device, 5, [&] { device.copy(to.data(), from.data(), bytes); });
-  }
-  device.release_pooled_memory();
-  return 2 * static_cast<double>(bytes) / seconds;
 }
 
 } // namespace quiver::programs

@@ -41,7 +41,4 @@ struct Measurement {
 };
 Measurement measure(const Trial& trial, int repeats);
 
-// Bytes read and written in a second by a copy too large for any cache.
-double copy_bandwidth(Device& device);
-
 } // namespace quiver::programs

@@ -1,0 +1,178 @@
+// bench: times hops, vector kernels and solvers on a freshly generated lattice.
+#include "bench.hpp"
+
+#include "blas/block.hpp"
+#include "core/error.hpp"
+#include "fields/clover_codec.hpp"
+#include "fields/field_transfer.hpp"
+#include "job.hpp"
+#include "progress_line.hpp"
+#include "quarks.hpp"
+#include "runtime/timing.hpp"
+#include "solvers/dirac_solve.hpp"
+
+namespace quiver::program {
+namespace {
+
+constexpr std::array formats{Format::f64, Format::f32, Format::i16};
+constexpr int many_sources = 12;
+
+// An iteration in half precision, as its kernels are written.
+struct Iteration {
+  const char* name;
+  Method method;
+  int hops;
+  int clover_terms;
+  int vectors;     // reads and writes in half precision
+  double solution; // the same in the solution's precision
+};
+
+struct Subject {
+  QuarkRequest quarks;
+  int link_reals; // for each leg
+  std::vector<Iteration> solvers = {};
+};
+
+const std::vector<Subject>& subjects() {
+  static const std::vector<Subject> all{
+      {{"wilson", {{"kappa", 0.13}}}, 12},
+      {{"clover", {{"kappa", 0.13}, {"csw", 1.769}}},
+       12,
+       {{"clover CG", Method::cg, 4, 3, 16, 0.25}, {"clover BiCGStab", Method::bicgstab, 4, 4, 23, 2}}},
+      {{"hisq", {{"mass", 0.05}}}, 18 + 13, {{"hisq CG", Method::cg, 2, 0, 12, 0.25}}},
+  };
+  return all;
+}
+
+class Bench {
+public:
+  explicit Bench(const Job& job)
+      : job_(job), device_(job.lattice.context().device), sites_(job.lattice.half_volume()),
+        progress_(job.prints()), result_{job.lattice.global(), job.machine(), copy_bandwidth(device_), {}} {}
+
+  [[nodiscard]] const BenchResult& result() const { return result_; }
+
+  void hops(const Subject& subject, const Quarks& quarks) {
+    for (const int sources : {1, many_sources})
+      for (const Format format : formats) {
+        const Field in = noise(quarks.action->shape(1), format, sources);
+        Field out = in.like();
+        const double bytes = shared_bytes(subject, format, 1, quarks.clover ? 1 : 0) / sources +
+                             2.0 * static_cast<double>(in.vector_bytes());
+        time({"hop", subject.quarks.action, format, sources, 0, bytes},
+             [&] { quarks.action->hop(out, in, Parity::even, Dagger::no); });
+      }
+  }
+
+  void vector_kernels() {
+    for (const Format format : formats) {
+      const Field all = noise(Shape::wilson(1), format, 16);
+      Field x = all[0];
+      Field y = all[1];
+      const Field z = all[2];
+      const auto kernel = [&](const char* name, int passes, const std::function<void()>& work) {
+        time({"blas", name, format, 1, 0, static_cast<double>(passes * x.vector_bytes())}, work);
+      };
+      kernel("axpbyz", 3, [&] { blas::axpbyz(x, 0.5, y, 0.5, z); });
+      kernel("norm2", 1, [&] { blas::norm2(x); });
+      kernel("cDotProduct", 2, [&] { blas::dot(x, y); });
+      kernel("axpyCGNorm", 3, [&] { blas::axpy_cg_norm(y, 1e-3, x); });
+      kernel("cDotProduct 8x8", 16,
+             [&] { blas::dot_block(blas::as_set(all.part(0, 8)), blas::as_set(all.part(8, 8))); });
+    }
+  }
+
+  void solvers(const Subject& subject, const Quarks& quarks) {
+    const Action& action = *quarks.action;
+    const Shape shape = action.shape(1);
+    for (const Iteration& step : subject.solvers)
+      for (const int sources : {1, many_sources}) {
+        const Field b = noise(shape, Format::f64, sources);
+        Field x = b.like();
+        const bool squares = needs_hermitian(step.method) && !action.reduced_is_hermitian();
+        const double vector_bytes = step.vectors * cell_bytes(Format::i16, shape.cell) +
+                                    step.solution * cell_bytes(shape.cell == 3 ? Format::f64 : Format::f32, shape.cell);
+        BenchLine line{
+            "solver",
+            step.name,
+            Format::i16,
+            sources,
+            0,
+            shared_bytes(subject, Format::i16, step.hops, step.clover_terms) / sources + sites_ * vector_bytes};
+        progress_.show(line.name);
+        for (const double tolerance : {1e-3, 1e-10}) { // the first solve tunes
+          Event start;
+          Event stop;
+          device_.record(start);
+          const SolveReport report =
+              solve_dirac(action, x, b, {EvenOdd{}, squares ? Route::normal : Route::direct},
+                          {.method = step.method, .stop = {.relative = tolerance}, .sloppy = Format::i16});
+          device_.record(stop);
+          require(report.converged(), "{} did not converge in {} iterations", step.name, report.iterations());
+          line.iterations = report.iterations();
+          line.seconds = stop.seconds_since(start) / line.iterations / sources;
+        }
+        result_.lines.push_back(line);
+      }
+  }
+
+private:
+  [[nodiscard]] Field noise(Shape shape, Format format, int count) const {
+    Field field(job_.lattice, shape, format, count);
+    fill_with_noise(field, 1);
+    return field;
+  }
+
+  // Of the links and clover terms, which a batch reads once.
+  [[nodiscard]] double shared_bytes(const Subject& subject, Format format, int hops, int clover_terms) const {
+    return sites_ * (hops * 8 * subject.link_reals * bytes_per_real(format) + clover_terms * clover_bytes(format));
+  }
+
+  // The repeats fill about 40 ms at the speed of a copy.
+  void time(BenchLine line, const std::function<void()>& work) {
+    progress_.show(line.name);
+    double repeats =
+        std::clamp(0.04 * result_.bandwidth / (line.bytes * line.sources), 2.0, device_.info().is_gpu ? 200.0 : 10.0);
+    job_.comm().max({&repeats, 1});
+    line.seconds = seconds_a_call(device_, static_cast<int>(repeats), work) / line.sources;
+    result_.lines.push_back(std::move(line));
+  }
+
+  const Job& job_;
+  Device& device_;
+  double sites_;
+  ProgressLine progress_;
+  BenchResult result_;
+};
+
+} // namespace
+
+int run_bench(const JobRequest& request, const BenchRequest& asked) {
+  constexpr int reach = 3;
+  constexpr double bytes_per_site = 20000; // clover's fields, and a batch in BiCGStab
+  const bool on_gpu = std::string_view(QUIVER_TARGET_NAME) == "CUDA";
+  const Extents extents = asked.extents.value_or(on_gpu ? Extents{32, 32, 32, 64} : Extents{8, 8, 8, 16});
+  const Job job(request, extents, reach);
+  job.require_memory(bytes_per_site, 0);
+  const auto wanted = [&](const char* kind) { return asked.only.empty() || asked.only == kind; };
+
+  std::optional<Bench> bench(std::in_place, job);
+  for (const Subject& subject : subjects()) {
+    if (!wanted("hop") && (!wanted("solver") || subject.solvers.empty())) continue;
+    const ActionEntry& action = action_for(subject.quarks);
+    const Quarks quarks =
+        action.make(generate_links(job, {extents, 6.0, 10, 1}, action.reach), subject.quarks.parameters);
+    if (wanted("hop")) bench->hops(subject, quarks);
+    if (wanted("solver")) bench->solvers(subject, quarks);
+  }
+  if (wanted("blas")) bench->vector_kernels();
+  BenchResult result = bench->result();
+  bench.reset(); // and with it the line of progress
+  std::ranges::stable_sort(result.lines, {}, [](const BenchLine& line) {
+    return line.kind == "hop" ? 0 : line.kind == "blas" ? 1 : 2;
+  });
+  job.print(asked.json ? bench_json(result) : bench_text(result));
+  return EXIT_SUCCESS;
+}
+
+} // namespace quiver::program
