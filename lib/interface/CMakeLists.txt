@@ -32,7 +32,8 @@ set_source_files_properties(additions.cpp PROPERTIES COMPILE_DEFINITIONS QUIVER_
 
 add_library(quda SHARED cxx/fields.cpp cxx/solver.cpp)
 target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface quiver_quarks)
-set_target_properties(quda PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+# The public C++ classes have the names of internal ones, so the files that define them are compiled apart.
+set_target_properties(quda PROPERTIES UNITY_BUILD OFF VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
                                       LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # Only the public API is exported, so a client's own CUDA runtime or fmt cannot clash with ours.

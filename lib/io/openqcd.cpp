@@ -12,7 +12,7 @@
 namespace quiver {
 namespace {
 
-constexpr int header_bytes = 24;
+constexpr int openqcd_header_bytes = 24;
 constexpr int plaquette_at = 16;
 constexpr std::array<int, 4> direction_order{3, 0, 1, 2};
 constexpr int link_bytes = reals_per_link * sizeof(double);
@@ -48,8 +48,8 @@ void pass_face_down(std::span<double> links, int mu, const Extents& local, const
 } // namespace
 
 std::optional<GaugeHeader> read_openqcd_header(const InputFile& file) {
-  const std::string head = file.read_up_to(header_bytes, 0);
-  if (head.size() < header_bytes) return std::nullopt;
+  const std::string head = file.read_up_to(openqcd_header_bytes, 0);
+  if (head.size() < openqcd_header_bytes) return std::nullopt;
   GaugeHeader header;
   header.byte_order = std::endian::little;
   for (int i = 0; i < 4; i++) header.extents[direction_order[i]] = load_number<int>(&head[4 * i], header.byte_order);
@@ -61,8 +61,8 @@ std::optional<GaugeHeader> read_openqcd_header(const InputFile& file) {
   header.path = file.path();
   header.format = GaugeFormat::openqcd;
   header.plaquette = {plaquette, observable_rounding(64)};
-  header.data_offset = header_bytes;
-  check_data_size(header, file.size() - header_bytes);
+  header.data_offset = openqcd_header_bytes;
+  check_data_size(header, file.size() - openqcd_header_bytes);
   return header;
 }
 

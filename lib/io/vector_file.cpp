@@ -11,16 +11,16 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "the numbers are stored as they lie in memory");
 
-constexpr std::string_view magic = "quiver-vectors";
+constexpr std::string_view first_word = "quiver-vectors";
 constexpr int version = 1;
-constexpr int header_bytes = 1024;
+constexpr int text_bytes = 1024;
 constexpr int number_bytes = sizeof(SiteNumbers::value_type);
 constexpr int most_numbers = 1 << 12;
 constexpr int most_vectors = 1 << 20;
 
 // A double, since a damaged header can give any size.
 double file_bytes(const std::vector<VectorSet>& sets) {
-  double bytes = header_bytes;
+  double bytes = text_bytes;
   for (const VectorSet& set : sets)
     bytes +=
         set.count * (static_cast<double>(volume_of(set.extents)) * set.numbers * number_bytes + sizeof(ChecksumWords));
@@ -28,10 +28,10 @@ double file_bytes(const std::vector<VectorSet>& sets) {
 }
 
 std::vector<VectorSet> read_header(const InputFile& file) {
-  std::istringstream words(file.read_up_to(header_bytes, 0));
+  std::istringstream words(file.read_up_to(text_bytes, 0));
   std::string word;
   int found = 0;
-  require(words >> word >> found && word == magic, "'{}' is not a file of vectors written by Quiver", file.path());
+  require(words >> word >> found && word == first_word, "'{}' is not a file of vectors written by Quiver", file.path());
   require(found == version, "'{}' has version {} of the vector format, and this release reads version {}", file.path(),
           found, version);
   std::vector<VectorSet> sets;
@@ -59,12 +59,12 @@ std::string to_string(const VectorSet& set) {
 }
 
 VectorWriter::VectorWriter(const std::string& path, const Communicator& comm, const std::vector<VectorSet>& sets)
-    : comm_(comm), file_(path, comm), offset_(header_bytes) {
-  std::string header = fmt::format("{} {}\n", magic, version);
+    : comm_(comm), file_(path, comm), offset_(text_bytes) {
+  std::string header = fmt::format("{} {}\n", first_word, version);
   for (const auto& [e, numbers, count] : sets)
     header += fmt::format("set {} {} {} {} {} {}\n", e[0], e[1], e[2], e[3], numbers, count);
   header += "end";
-  header.resize(header_bytes, '\n');
+  header.resize(text_bytes, '\n');
   file_.reserve(static_cast<std::int64_t>(file_bytes(sets)));
   file_.write(header, 0);
 }
@@ -83,7 +83,7 @@ void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) {
 }
 
 VectorReader::VectorReader(std::string path, Communicator comm)
-    : path_(std::move(path)), comm_(std::move(comm)), offset_(header_bytes) {
+    : path_(std::move(path)), comm_(std::move(comm)), offset_(text_bytes) {
   comm_.fail_together([&] { sets_ = read_header(InputFile(path_)); });
 }
 

@@ -12,14 +12,14 @@
 #include <unordered_map>
 
 namespace quiver {
-namespace {
-
 struct KeyHash {
   std::size_t operator()(const TuneKey& key) const {
     const std::hash<std::string> hash;
     return (hash(key.volume) * 31 + hash(key.name)) * 31 + hash(key.aux);
   }
 };
+
+namespace {
 
 std::string text_of(const TuneKey& key) { return fmt::format("{} ({}) at {}", key.name, key.aux, key.volume); }
 

@@ -7,13 +7,12 @@ target_compile_definitions(api_param_tests PRIVATE QUIVER_INCLUDE_DIR="${PROJECT
 add_library(quiver_api_fixture STATIC fixture.cpp)
 target_link_libraries(quiver_api_fixture PUBLIC quiver_interface quiver_reference MPI::MPI_CXX GTest::gmock)
 quiver_suite(api_tests
-  SOURCES field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
+  SOURCES additions_test.cpp field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
           refusal_test.cpp solve_test.cpp
   LINK quiver_api_fixture)
-target_sources(api_tests PRIVATE additions_test.cpp)
+
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
-set_source_files_properties(field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp refusal_test.cpp
-                            solve_test.cpp additions_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(api_tests PRIVATE -O0)
 
 # The tests that repeat one thing many times gain nothing from more ranks.
 set(not_long --gtest_filter=-*LeakNothing:Equations.*)

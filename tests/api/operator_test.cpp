@@ -94,7 +94,7 @@ TEST_P(EveryAction, ABatchOfHopsGivesTheBitsOfSingleOnes) {
 
 TEST_P(EveryAction, EveryForcedReadPathGivesTheSameBits) {
   const bool staggered = reference::is_staggered(param);
-  const std::array compressions{QUDA_RECONSTRUCT_NO, staggered ? QUDA_RECONSTRUCT_13 : QUDA_RECONSTRUCT_12,
+  const std::array by_precision{QUDA_RECONSTRUCT_NO, staggered ? QUDA_RECONSTRUCT_13 : QUDA_RECONSTRUCT_12,
                                 staggered ? QUDA_RECONSTRUCT_9 : QUDA_RECONSTRUCT_8};
   param.solution_type = QUDA_MATPC_SOLUTION;
   const Spinor in = source();
@@ -104,7 +104,7 @@ TEST_P(EveryAction, EveryForcedReadPathGivesTheSameBits) {
     std::vector<reference::Complex> results;
     for (int k = 0; k < 3; k++) {
       set_precision(precisions.at(k));
-      set_compression(compressions.at(k));
+      set_compression(by_precision.at(k));
       reload();
       std::ranges::copy(mat(in).values, std::back_inserter(results));
     }

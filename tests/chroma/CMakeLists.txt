@@ -1,6 +1,6 @@
-quiver_suite(chroma_tests SOURCES header_test.cpp solver_test.cpp ../api/fixture.cpp
-             LINK quiver_interface quiver_reference MPI::MPI_CXX)
-set_source_files_properties(header_test.cpp solver_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+quiver_suite(chroma_tests SOURCES header_test.cpp solver_test.cpp LINK quiver_api_fixture)
+target_compile_options(chroma_tests PRIVATE -O0)
+set_source_files_properties(header_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 quiver_mpi_test(chroma_tests_2_ranks 2 chroma_tests)
 
 add_executable(chroma_qmp_job qmp_job.cpp)

@@ -134,7 +134,7 @@ class BlockProduct : public WithMultigrid {
 protected:
   // The entries are exact in 16 bits, so only single-precision sums round. A vector cut to 11 bits would give 3e-4.
   static void check(int legs, int out_tiles, int in_tiles, int count) {
-    constexpr double bound = 1e-5;
+    constexpr double rounding = 1e-5;
     for (const bool adjoint : {false, true}) {
       const auto addend = static_cast<Addend>((out_tiles + in_tiles + count + (adjoint ? 1 : 0)) % 3);
       SCOPED_TRACE(testing::Message() << legs << " legs, " << out_tiles << "x" << in_tiles << " tiles, " << count
@@ -143,9 +143,9 @@ protected:
       const Eigen::VectorXcd dense = trial.dense();
       const Eigen::VectorXcd plain = trial.by(mg::launch_plain_product);
       const Eigen::VectorXcd fast = trial.by(mg::launch_fast_product);
-      EXPECT_LE((plain - dense).norm(), bound * dense.norm());
-      EXPECT_LE((fast - dense).norm(), bound * dense.norm());
-      EXPECT_LE((fast - plain).norm(), bound * dense.norm());
+      EXPECT_LE((plain - dense).norm(), rounding * dense.norm());
+      EXPECT_LE((fast - dense).norm(), rounding * dense.norm());
+      EXPECT_LE((fast - plain).norm(), rounding * dense.norm());
     }
   }
 };

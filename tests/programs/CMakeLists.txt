@@ -30,5 +30,6 @@ add_test(NAME invert_multigrid_auto COMMAND invert_test ${multigrid} --mg-auto t
 add_executable(blas_test blas_test.cpp blas/kernels.cpp blas/trial.cpp)
 target_link_libraries(blas_test PRIVATE quiver_programs quiver_interface quiver_blas)
 add_test(NAME blas_matrix COMMAND blas_test --enable-testing true)
+add_test(NAME blas_wide_blocks COMMAND blas_test --enable-testing true --dim 4 4 2 4 --gtest_filter=*DotProduct*_block*)
 add_test(NAME blas_benchmark COMMAND blas_test --dim 4 6 2 8 --prec half --prec-sloppy double --batch 2 --niter 2)
 quiver_mpi_test(blas_two_ranks 2 blas_test --enable-testing true --gridsize 1 1 1 2 --batch 3 --prec single)

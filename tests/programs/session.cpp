@@ -11,9 +11,9 @@
 namespace quiver::programs {
 namespace {
 
-class Case : public testing::Test {
+class RegisteredCase : public testing::Test {
 public:
-  explicit Case(std::function<void()> body) : body_(std::move(body)) {}
+  explicit RegisteredCase(std::function<void()> body) : body_(std::move(body)) {}
   void TestBody() override { body_(); }
 
 private:
@@ -71,7 +71,7 @@ void Session::print_settings() const {
 void add_case(const std::string& suite, std::string name, const std::function<void()>& body) {
   std::replace(name.begin(), name.end(), '-', '_');
   testing::RegisterTest(suite.c_str(), name.c_str(), nullptr, nullptr, __FILE__, __LINE__,
-                        [body] { return new Case(body); });
+                        [body] { return new RegisteredCase(body); });
 }
 
 int run_cases() { return RUN_ALL_TESTS(); }

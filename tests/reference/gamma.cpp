@@ -6,13 +6,13 @@
 namespace quiver::reference {
 namespace {
 
-using Block = Square<2>;
+using SpinBlock = Square<2>;
 
 constexpr Complex i{0, 1};
-const std::array<Block, 3> pauli{{{{0, 1, 1, 0}}, {{0, -i, i, 0}}, {{1, 0, 0, -1}}}};
+const std::array<SpinBlock, 3> pauli{{{{0, 1, 1, 0}}, {{0, -i, i, 0}}, {{1, 0, 0, -1}}}};
 
 // [a b; c d], with each number standing for that multiple of `block`.
-SpinMatrix blocks(const Block& abcd, const Block& block) {
+SpinMatrix blocks(const SpinBlock& abcd, const SpinBlock& block) {
   SpinMatrix matrix;
   for (int r = 0; r < 4; r++)
     for (int c = 0; c < 4; c++) matrix(r, c) = abcd(r / 2, c / 2) * block(r % 2, c % 2);
@@ -22,14 +22,14 @@ SpinMatrix blocks(const Block& abcd, const Block& block) {
 // gamma_k = sign_k [0 i sigma_k; -i sigma_k 0] in space; gamma_t has multiples of 1 as its blocks.
 struct Basis {
   std::array<double, 3> sign;
-  Block time;
+  SpinBlock time;
   SpinMatrix from_degrand_rossi;
 };
 
 Basis describe(QudaGammaBasis basis) {
   const SpinMatrix to_ukqcd = std::sqrt(0.5) * SpinMatrix{{0, 1, 0, 1, -1, 0, -1, 0, 0, 1, 0, -1, -1, 0, 1, 0}};
   const SpinMatrix to_chiral{{0, 0, 0, -1, 0, 0, 1, 0, 0, 1, 0, 0, -1, 0, 0, 0}};
-  const SpinMatrix ukqcd_to_dirac_pauli = blocks({{-1, 0, 0, 1}}, Block::identity());
+  const SpinMatrix ukqcd_to_dirac_pauli = blocks({{-1, 0, 0, 1}}, SpinBlock::identity());
   switch (basis) {
   case QUDA_DEGRAND_ROSSI_GAMMA_BASIS: return {{1, -1, 1}, {{0, 1, 1, 0}}, SpinMatrix::identity()};
   case QUDA_UKQCD_GAMMA_BASIS: return {{1, 1, 1}, {{1, 0, 0, -1}}, to_ukqcd};
@@ -43,7 +43,7 @@ Basis describe(QudaGammaBasis basis) {
 
 SpinMatrix gamma(int mu, QudaGammaBasis basis) {
   const Basis b = describe(basis);
-  return mu == 3 ? blocks(b.time, Block::identity()) : b.sign.at(mu) * blocks({{0, i, -i, 0}}, pauli.at(mu));
+  return mu == 3 ? blocks(b.time, SpinBlock::identity()) : b.sign.at(mu) * blocks({{0, i, -i, 0}}, pauli.at(mu));
 }
 
 SpinMatrix gamma5(QudaGammaBasis basis) {

@@ -1,8 +1,8 @@
-set(sources block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp multi_shift_test.cpp tuning_test.cpp)
-# The fixture of the API's suite brings main, which takes a rank grid.
-quiver_suite(solver_tests SOURCES ${sources} ../api/fixture.cpp LINK quiver_interface quiver_reference MPI::MPI_CXX)
+quiver_suite(solver_tests
+  SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp multi_shift_test.cpp tuning_test.cpp
+  LINK quiver_api_fixture)
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(solver_tests PRIVATE -O0)
 
 set(split --gtest_filter=*/Contract.ReachesTheTrueResidual*:*/Contract.SolvesARaggedBatch*:Schwarz.*:Shifts.OfWilson*:Chrono.Spans*)
 quiver_mpi_test(solver_tests_2_ranks_x 2 solver_tests ${split} 2 1 1 1)
