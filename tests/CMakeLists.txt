@@ -27,6 +27,10 @@ function(quiver_mpi_test name ranks)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 900)
 endfunction()
 
+if(QUIVER_SANITIZE) # Eigen chooses this allocator in instrumented code, whose matrices the tests free
+  add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=0)
+endif()
+
 foreach(folder reference programs comm tune io gauge library api multigrid solvers milc chroma cli)
   add_subdirectory(${folder})
 endforeach()
