@@ -57,8 +57,8 @@ void iterate_cg(Progress& progress) {
   Directions directions(progress.correction(), r);
   Field ap = r.like();
   Scalars rr;
-  Scalars old_rr = 1;
-  Scalars change = 0; // Re <r, r - old r>
+  Scalars old_rr(r.size(), 1);
+  Scalars change(r.size(), 0); // Re <r, r - old r>
 
   while (Mask live = progress.next(rr, [&](const Mask& /*due*/) { directions.settle(); })) {
     Scalars beta(r.size(), 0);
