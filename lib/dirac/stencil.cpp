@@ -33,6 +33,7 @@ public:
     args_.depth = stencil.depth;
     args_.sign = how.dagger == Dagger::no ? 1 : -1;
     args_.halo_bytes = face_bytes(stencil, in, 1);
+    args_.beyond_cache = lattice_.half_volume() > sites_that_stay_in_cache;
     args_.is_part = epilogue.part.has_value();
     args_.part = epilogue.part.value_or(HopPart{});
     args_.a = epilogue.a;
@@ -54,6 +55,8 @@ public:
   void run() {
     if (!lattice_.has_halos()) return compute(Region::all, true);
     HaloExchange& exchange = lattice_.halo_exchange();
+    (void)lattice_.sites(args_.parity, Region::surface, stencil_.depth,
+                         0); // now, since failing later would leave half a sum
     if (context_.isolated()) {
       args_.halo = exchange.zeros(face_bytes(stencil_, in_, args_.count));
       compute(Region::interior, false);
@@ -117,7 +120,7 @@ private:
   [[nodiscard]] int variants() const {
     return static_cast<int>(transports_.size()) + int{transports_.front() == Transport::ipc && !args_.sums};
   }
-  [[nodiscard]] bool forced() const { return context_.options.use.forces_reads() || args_.is_part; }
+  [[nodiscard]] bool forced() const { return context_.options.use.forces_reads(); }
   [[nodiscard]] bool has_clover() const { return args_.clover.data != nullptr; }
 
   // A field that the hop also writes, or that has no texture, is read directly.
@@ -205,6 +208,7 @@ private:
       versions = {HopVersion::halos_streaming, HopVersion::halos_caching};
     if (args_.count > 1) std::swap(versions[0], versions[1]);
     if (forced()) versions = {HopVersion::general};
+    if (args_.is_part) versions = {HopVersion::part};
     std::vector<Kernel<HopArgs>> kernels;
     int width = 1;
     for (const HopVersion version : versions) {

@@ -27,7 +27,8 @@ enum class HopVersion {
   caching,         // the links take the read-only path too: for batches, and lattices that fit in cache
   halos_streaming, // those two, for sites that may have neighbours on other ranks
   halos_caching,
-  general, // halos, any epilogue, any part, and read paths that are data
+  part,    // as `halos_caching`, for a HopPart
+  general, // halos, any epilogue, and read paths that are data
 };
 
 // A part of a hop on a lattice that is cut into blocks: the legs that stay within a block, or those of one kind that
@@ -62,6 +63,7 @@ struct HopArgs {
   int sign; // -1 for the adjoint
   ReadPaths paths;
 
+  bool beyond_cache; // the links are too many to stay there
   bool is_part;
   HopPart part;
   Table<Source, 12> in;

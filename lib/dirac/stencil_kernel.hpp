@@ -48,7 +48,8 @@ public:
   [[nodiscard]] QUIVER_INLINE int depth() const { return args_.depth; }
 
   [[nodiscard]] QUIVER_INLINE bool takes(Leg leg) const {
-    return version != HopVersion::general || !args_.is_part || args_.part.holds(site_.x, leg);
+    constexpr bool knows_parts = version == HopVersion::part || !has_read_paths;
+    return !knows_parts || !args_.is_part || args_.part.holds(site_.x, leg);
   }
 
   [[nodiscard]] QUIVER_INLINE End end(Leg leg, int distance) const {
@@ -73,6 +74,7 @@ public:
   // half precision, where loads are short.
   template <Recon recon> QUIVER_INLINE void prefetch_links(int set, int distance) const {
     if constexpr (streams && Formula::format == Format::i16) {
+      if (!args_.beyond_cache) return; // the branch also keeps the compiler from putting the requests off
       QUIVER_UNROLL
       for (int n = 0; n < 8; n++) {
         const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
@@ -116,12 +118,6 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
     const int site = args.sites != nullptr ? args.sites[item] : item;
     const int first = row * Formula::width;
-    if constexpr (Formula::width > 1) { // their epilogues would wait for memory one after the other
-      QUIVER_UNROLL
-      for (int k = 0; k < Formula::width; k++)
-        if (first + k < args.count && args.outputs[first + k].x.data != nullptr)
-          Storage::prefetch(args.outputs[first + k].x.data, site);
-    }
     Value hop[Formula::width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
     QUIVER_UNROLL

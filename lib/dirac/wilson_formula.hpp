@@ -71,6 +71,9 @@ template <Format format> struct CloverKernel {
 template <Format format> Stencil wilson_stencil(const LinkField& links) {
   const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
+      if constexpr (has_read_paths)
+        if (version == HopVersion::part)
+          return HopKernel{compile<HopKernelOf<WilsonFormula<format, R::value, 1>, HopVersion::part, true>>(), 1};
       // A batch in half precision is bound by arithmetic, of which unpacking the links is a fifth.
       if constexpr (has_read_paths && format == Format::i16)
         if (count > 1 && version != HopVersion::general)

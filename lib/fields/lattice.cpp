@@ -72,7 +72,7 @@ TuneKey Lattice::key(std::string name, std::string aux) const {
 }
 
 int Lattice::orders() const {
-  constexpr int sites_that_stay_in_cache = 1 << 16;
+
   return half_volume() > sites_that_stay_in_cache && local()[2] > slab_thickness(3) ? 4 : 1;
 }
 

@@ -12,6 +12,8 @@ namespace quiver {
 class Context;
 class HaloExchange;
 
+inline constexpr int sites_that_stay_in_cache = 1 << 16;
+
 // Indices of sites of one parity, in device memory. Without a list, the first `count` sites are meant.
 struct SiteList {
   const int* sites = nullptr;
