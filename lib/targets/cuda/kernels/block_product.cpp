@@ -24,7 +24,8 @@ struct Jobs {
   QUIVER_INLINE Jobs(const ProductArgs& args, int out_tiles, int source_tiles)
       : chunks((args.out_tiles() + out_tiles - 1) / out_tiles),
         groups((args.count + sources_in_tile * source_tiles - 1) / (sources_in_tile * source_tiles)),
-        count(args.matrices.blocks * chunks * groups), shared(args.matrices.legs * args.in_tiles() >= 2 * warps) {}
+        count(args.matrices.blocks * chunks * groups),
+        shared(args.matrices.legs == warps || args.in_tiles() >= 2 * warps) {}
 };
 
 __device__ __forceinline__ void multiply_add(float (&c)[4], float2 first, float2 second, float b0, float b1) {
