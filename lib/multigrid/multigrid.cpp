@@ -78,18 +78,21 @@ SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, con
   }
   SolverSettings first = settings;
   first.stop.max_iterations = std::min(settings.stop.max_iterations, most_iterations);
-  const SolveReport report = outer_solve(*hierarchy_, action, x, b, problem, first, guess);
-  if (report.converged() && guess == Guess::zero) account(report);
+  SolveReport report = outer_solve(*hierarchy_, action, x, b, problem, first, guess);
+  account(report);
   if (report.converged() || report.iterations() >= settings.stop.max_iterations) return report;
 
   log.warn(fmt::format("multigrid did not converge in {} iterations; going on with BiCGstab", report.iterations()));
   lost_iterations_ = HUGE_VAL;
+  Problem from_here = problem;
+  from_here.guess_from_history = false;
+  if (from_here.keep_in_history) from_here.keep_in_history->replace_newest = true;
   SolverSettings second{.method = Method::bicgstab,
                         .stop = settings.stop,
                         .sloppy = settings.sloppy,
                         .on_iteration = settings.on_iteration};
   second.stop.max_iterations -= report.iterations();
-  SolveReport rest = solve_dirac(action, x, b, problem, second, Guess::given);
+  SolveReport rest = solve_dirac(action, x, b, from_here, second, Guess::given);
   for (int k = 0; k < b.size(); k++) rest.endings[k].iterations += report.endings[k].iterations;
   return rest;
 }
@@ -98,10 +101,10 @@ void Multigrid::account(const SolveReport& report) {
   double iterations = 0;
   double digits = 0;
   for (const Ending& ending : report.endings)
-    if (ending.true_residual > 0) iterations += ending.iterations, digits -= std::log10(ending.true_residual);
-  if (digits < 1) return;
-  if (fresh_rate_ == 0) fresh_rate_ = iterations / digits;
-  if (stale_) lost_iterations_ = std::max(0.0, lost_iterations_ + iterations - fresh_rate_ * digits);
+    if (ending.true_residual > 0)
+      iterations += ending.iterations, digits += std::log10(ending.first_residual / ending.true_residual);
+  if (fresh_rate_ == 0 && digits >= 1) fresh_rate_ = iterations / digits;
+  if (stale_ && fresh_rate_ > 0) lost_iterations_ = std::max(0.0, lost_iterations_ + iterations - fresh_rate_ * digits);
 }
 
 void Multigrid::verify(const Wilson& action) const { mg::verify(*hierarchy_, without_dagger(action)); }

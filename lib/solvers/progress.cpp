@@ -46,7 +46,7 @@ Progress::Progress(const LinearOperator& matrix, Field& x, const Field& b, const
   }
   for (const int k : systems) {
     require(std::isfinite(systems_[k].true_rr), "the initial guess for source {} holds a NaN or an infinity", k);
-    systems_[k].ending.iterated_residual = std::sqrt(systems_[k].true_rr / bb_[k]);
+    systems_[k].ending.first_residual = systems_[k].ending.iterated_residual = std::sqrt(systems_[k].true_rr / bb_[k]);
   }
   begin(systems.where([&](int k) { return !meets_tests(k); }));
 }
@@ -112,7 +112,7 @@ Mask Progress::require_positive(const Scalars& value, const Mask& live) {
 }
 
 Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
-  const Mask live = where([](const System& s) { return s.live; });
+  Mask live = where([](const System& s) { return s.live; });
   if (!started_) {
     started_ = true;
     rr = Scalars(b_.size(), 0);

@@ -99,7 +99,8 @@ struct Ending {
   int iterations = 0;
   double true_residual = 0;
   double iterated_residual = 0;
-  double heavy_quark = 0; // true, whether or not it was a test
+  double heavy_quark = 0;    // true, whether or not it was a test
+  double first_residual = 1; // of the initial guess
 };
 
 struct [[nodiscard]] SolveReport {

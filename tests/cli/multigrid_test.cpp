@@ -33,8 +33,8 @@ TEST_F(MultigridCommand, VectorsLoadOnAnyRankGrid) {
   constexpr std::size_t header = 1024;
   constexpr std::size_t checksum = 8;
   constexpr std::size_t count = 4;
-  constexpr std::size_t floats = std::size_t{4} * 4 * 8 * 8 * 24;
-  run("generate --dim 4 4 8 8 --beta 6 --sweeps 4 --overrelax 1 --out a").require_success();
+  constexpr std::size_t floats = std::size_t{8} * 8 * 8 * 8 * 24;
+  run("generate --dim 8 8 8 8 --beta 6 --sweeps 4 --overrelax 1 --out a").require_success();
   write("s", R"({"format": "quiver-multigrid-settings", "version": 1, "precision": "single", "stages": [
                  {"block": [2, 2, 2, 2], "vectors": 4, "post_steps": 3}, {"block": [1, 2, 2, 2], "vectors": 5}]})");
   const std::string multigrid = pion + "--json --solver mg --mg-settings s ";

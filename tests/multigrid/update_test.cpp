@@ -25,7 +25,7 @@ protected:
 };
 
 TEST_F(MultigridUpdates, AHierarchyOutlivesItsFields) {
-  load_light(QUDA_CLOVER_WILSON_DSLASH);
+  load_light(QUDA_CLOVER_WILSON_DSLASH, {8, 8, 8, 8});
   settings.run_verify = QUDA_BOOLEAN_TRUE;
   set_up();
   const int first = iterations();
