@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace quiver {
 namespace {
@@ -45,10 +46,12 @@ const std::vector<Transport>& HaloExchange::prepare(const FaceBytes& bytes) {
   for (int mu = 0; mu < 4; mu++) capacity_[mu] = std::max(capacity_[mu], round_up(bytes[mu], 512));
   const std::size_t total = offset(8, false);
   constexpr std::size_t shared_page = std::size_t{2} << 20;
+  const FaceBytes wanted = std::exchange(capacity_, {}); // if memory runs out, the next call starts again
   outbox_ = device.allocate(total);
   inbox_ = device.allocate(round_up(2 * total, shared_page));
   host_outbox_ = device.allocate(total, Memory::pinned);
   host_inbox_ = device.allocate(2 * total, Memory::pinned);
+  capacity_ = wanted;
   connect();
   return transports_;
 }

@@ -86,6 +86,7 @@ void in_session(const char* function, const std::function<void(Session&)>& work)
   guarded(function, [&] {
     Session* session = current_session().get();
     require(session != nullptr, "the library has not been started; call initQuda first");
+    session->context.device.select();
     work(*session);
     session->context.tuner.save();
   });

@@ -97,6 +97,10 @@ void with_operator(const char* function, QudaMultigridParam* param,
     require_pointer(param->invert_param, "invert_param");
     in_session(function, param->invert_param, [&](Session& session, QudaInvertParam& fine) {
       const Meter meter(session.context);
+      session.context.comm.require_agreement(
+          "the multigrid call",
+          QUIVER_MEMBER_WORD(*param, run_verify) + QUIVER_MEMBER_WORD(*param, thin_update_only) +
+              fmt::format("refresh={} vec_store={}", param->setup_maxiter_refresh[0] > 0, any_level(param->vec_store)));
       work(session, as_wilson(*make_action(session, fine), fine), fine);
       session.context.device.synchronize();
       meter.report(fine);
@@ -130,7 +134,8 @@ void* newMultigridQuda(QudaMultigridParam* param) {
     const bool loads = any_level(param->vec_load) ||
                        (param->compute_null_vector == QUDA_COMPUTE_NULL_VECTOR_NO && param->vec_infile[0][0] != '\0');
     const std::string store = any_level(param->vec_store) ? file_name(param->vec_outfile, "vec_outfile") : "";
-    const std::string record = variable("QUIVER_MG_SAVE_SETTINGS");
+    std::string record = variable("QUIVER_MG_SAVE_SETTINGS");
+    session.context.comm.broadcast(record);
     for (const std::string& path : {store, record})
       if (!path.empty()) const OutputFile can_be_written(path, session.context.comm);
     auto made = std::make_unique<mg::Multigrid>(action, settings_of(session.context.comm, *param, fine),

@@ -36,6 +36,7 @@ void refuse_unsupported(const QudaInvertParam& param) {
   require_off(param.make_resident_solution, "make_resident_solution");
   require_off(param.use_resident_solution, "use_resident_solution");
   require_off(param.distance_pc_alpha0, "distance_pc_alpha0");
+  require(param.eig_param == nullptr, "eig_param is set, but deflation is not supported; leave it null");
 }
 
 Method method_of(QudaInverterType type, const char* member) {

@@ -80,6 +80,8 @@ public:
   Device& operator=(const Device&) = delete;
   ~Device();
 
+  // Makes this the calling thread's device.
+  void select() const;
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
 
   // Throws OutOfMemory, with the sizes. The contents are arbitrary.
@@ -102,6 +104,7 @@ public:
   [[nodiscard]] void* native(Stream stream) const { return streams_[static_cast<int>(stream)].get(); }
 
 private:
+  int index_ = 0;
   DeviceInfo info_;
   std::shared_ptr<void> streams_[3];
   std::shared_ptr<MemoryPool> pool_;
@@ -119,7 +122,7 @@ public:
   explicit NamedRange(const char* name);
   NamedRange(const NamedRange&) = delete;
   NamedRange& operator=(const NamedRange&) = delete;
-  ~NamedRange();
+  ~NamedRange(); // NOLINT(performance-trivially-destructible): only on the host target
 };
 
 } // namespace quiver

@@ -100,7 +100,8 @@ Device::Device(int index, bool pool_memory) {
   const int devices = count();
   require(index >= 0 && index < devices, "device {} does not exist; this process sees devices 0 to {}", index,
           devices - 1);
-  check_cuda(cudaSetDevice(index), "selecting the device");
+  index_ = index;
+  select();
   cudaDeviceProp properties{};
   check_cuda(cudaGetDeviceProperties(&properties, index), "asking for the device's properties");
   require(properties.major >= 8, "{} is sm_{}{}; Quiver needs sm_80 or later", properties.name, properties.major,
@@ -121,6 +122,8 @@ Device::Device(int index, bool pool_memory) {
   streams_[static_cast<int>(Stream::copy)] = make_stream(lowest);
   pool_ = std::make_shared<MemoryPool>(info_.memory, pool_memory);
 }
+
+void Device::select() const { check_cuda(cudaSetDevice(index_), "selecting the device"); }
 
 Device::~Device() { cudaDeviceSynchronize(); }
 

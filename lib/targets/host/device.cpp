@@ -44,7 +44,7 @@ double Event::seconds_since(const Event& earlier) const {
 
 int Device::count() { return 1; }
 
-Device::Device(int /*index*/, bool pool_memory) {
+Device::Device(int index, bool pool_memory) : index_(index) {
   info_.multiprocessors = omp_get_max_threads();
   info_.name = fmt::format("{}, {} threads", processor_name(), info_.multiprocessors);
   info_.id = "host";
@@ -53,6 +53,8 @@ Device::Device(int /*index*/, bool pool_memory) {
 }
 
 Device::~Device() = default;
+
+void Device::select() const {}
 
 void Device::copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) { std::memcpy(to, from, bytes); }
 void Device::zero(void* to, std::size_t bytes, Stream /*stream*/) { std::memset(to, 0, bytes); }
