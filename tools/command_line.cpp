@@ -245,6 +245,7 @@ constexpr const char* examples = R"(Examples:
 
 [[noreturn]] void refuse_command(const std::string& fault) {
   std::vector<std::string> names;
+  names.reserve(commands.size());
   for (const Command& command : commands) names.emplace_back(command.name);
   fail("{}; choose one of {}, or see quiver --help", fault, fmt::join(names, ", "));
 }

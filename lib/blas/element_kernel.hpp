@@ -34,7 +34,10 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
   }
   static constexpr int piece = piece_size();
 
-  template <Operand which> using Storage = Cell<(Op::usage.precise & which) != 0 ? precise : common, cell>;
+  static constexpr Format format_of(Operand which) {
+    return std::array{common, precise}[(Op::usage.precise & which) != 0 ? 1 : 0];
+  }
+  template <Operand which> using Storage = Cell<format_of(which), cell>;
 
   template <Operand which>
   static QUIVER_INLINE void read(Vector<T, piece>& to, const ElementRow& row, int item, int first) {

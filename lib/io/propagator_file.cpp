@@ -9,7 +9,7 @@
 namespace quiver {
 namespace {
 
-constexpr int bits = 64;
+constexpr int propagator_bits = 64;
 
 std::vector<double> point_source(const Coords& source, const Subvolume& part) {
   std::vector<double> field(2 * volume_of(part.local));
@@ -49,9 +49,9 @@ PropagatorWriter::PropagatorWriter(const std::string& path, const Extents& exten
             path, fmt::join(source, ","), to_string(extents));
   comm.broadcast(description);
   state_ = std::make_unique<State>(path, extents, comm, description);
-  state_->file.reserve(volume_of(extents) * (2 + solutions * reals_per_site) * (bits / 8));
+  state_->file.reserve(volume_of(extents) * (2 + solutions * reals_per_site) * (propagator_bits / 8));
   const std::vector<double> field = point_source(source, state_->part);
-  state_->scidac.write({field, 2, bits, state_->part, comm}, {"QLA_D_Complex", 0, 0, 1},
+  state_->scidac.write({field, 2, propagator_bits, state_->part, comm}, {"QLA_D_Complex", 0, 0, 1},
                        usqcd_xml("usqcdSourceInfo", "", fmt::format("point source at {}", fmt::join(source, " "))));
 }
 
@@ -60,7 +60,7 @@ PropagatorWriter::~PropagatorWriter() = default;
 void PropagatorWriter::append(std::span<const double> solution) {
   const int index = state_->written;
   require(index < solutions, "cannot write '{}': it already has its {} solutions", state_->path, solutions);
-  const SiteData data{solution, reals_per_site, bits, state_->part, state_->comm};
+  const SiteData data{solution, reals_per_site, propagator_bits, state_->part, state_->comm};
   data.check_size(state_->path);
   state_->scidac.write(data, {"USQCD_D3_DiracFermion", 3, 4, 1},
                        usqcd_xml("usqcdPropInfo", fmt::format("<spin>{}</spin><color>{}</color>", index / 3, index % 3),

@@ -26,7 +26,7 @@ template <class T, int capacity = 16> struct Table {
       std::copy(entries.begin(), entries.end(), near);
       return {};
     }
-    Buffer buffer = device.allocate(entries.size() * sizeof(T));
+    Buffer buffer = device.allocate(std::span(entries).size_bytes());
     device.copy(buffer.data(), entries.data(), buffer.size());
     far = buffer.as<T>();
     return buffer;

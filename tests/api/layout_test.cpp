@@ -78,7 +78,7 @@ TEST_F(Layouts, CpsSpinorsPutOddSitesFirstAndScaleKappa) {
   gauge.anisotropy = 1.25;
   load(QUDA_WILSON_DSLASH);
   const auto swap_halves = [](Spinor& psi) {
-    std::ranges::rotate(psi.values, psi.values.begin() + std::ssize(psi.values) / 2);
+    std::rotate(psi.values.begin(), psi.values.begin() + std::ssize(psi.values) / 2, psi.values.end());
   };
   Spinor in = ranks().local(source());
   Spinor out = in;

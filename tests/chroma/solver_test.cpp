@@ -191,6 +191,7 @@ TEST_F(Chroma, SolvesSeveralSourcesWhateverTheSplitOfTheGrid) {
   construct(QUDA_CLOVER_WILSON_DSLASH);
   std::vector<Spinor> b;
   param.num_src = 4;
+  b.reserve(param.num_src);
   for (int k = 0; k < param.num_src; k++) b.push_back(ranks().local(source(Sites::odd, k)));
   std::ranges::copy(rank_grid(), param.split_grid);
   param.num_src_per_sub_partition = std::max(1, param.num_src / rank_grid()[3]);
