@@ -55,7 +55,6 @@ private:
 void iterate_cg(Progress& progress) {
   Field& r = progress.residual();
   Directions directions(progress.correction(), r);
-  progress.refresh_together(); // a batch reads the precise links once
   Field ap = r.like();
   Scalars rr;
   Scalars old_rr(r.size(), 1);
