@@ -1,0 +1,33 @@
+// A space V of low modes of a Hermitian positive A, with V^dagger V = 1 and V^dagger A V = Lambda, diagonal. It solves
+// A x = r within that space. Vectors that are poor, or belong to another operator, cost iterations and nothing else.
+#pragma once
+
+#include "eigen/eigensolver.hpp"
+
+namespace quiver {
+
+class Deflation {
+public:
+  Deflation(Field vectors, std::vector<double> values);
+  explicit Deflation(const Eigenpairs& pairs);
+
+  [[nodiscard]] const Field& vectors() const { return vectors_; }
+  [[nodiscard]] const std::vector<double>& values() const { return values_; }
+
+  // x = V Lambda^-1 V^dagger r, for a batch, with one round trip to the host. For M x = b and the modes of
+  // M^dagger M, r is M^dagger b. Any formats will do; those at least as precise as V's need no copy. Collective.
+  void guess(Field& x, const Field& r, const Live& live = {}) const;
+  // The same, added to x.
+  void correct(Field& x, const Field& r, const Live& live = {}) const;
+
+  // A has become A + change.
+  void shift(double change);
+  // A has become this operator: rotates the vectors among themselves to its Ritz vectors. Collective.
+  void refresh(const LinearOperator& matrix);
+
+private:
+  Field vectors_;
+  std::vector<double> values_;
+};
+
+} // namespace quiver
