@@ -1,9 +1,9 @@
-// Wilson and clover quarks: M = A - kappa D, with A = 1 or the clover term, and D as in wilson_hop.hpp.
+// Wilson and clover quarks, with or without a twisted mass: M = A - kappa D, with D as in wilson_hop.hpp and
+//
+//   A = C + i twist gamma_5,  where C is 1 or the clover term
 #pragma once
 
-#include "dirac/action.hpp"
-#include "dirac/stencil.hpp"
-#include "fields/clover_field.hpp"
+#include "dirac/schur.hpp"
 
 namespace quiver {
 
@@ -12,36 +12,30 @@ struct WilsonSettings {
   const CloverField* clover = nullptr;
   double clover_shift = 0;    // added to A, but not to its inverse
   Dagger dagger = Dagger::no; // yes: this is the action whose M is the adjoint
+  double twist = 0;           // 2 kappa mu
+  double twist_shift = 0;     // 2 kappa tm_rho: added to the twist in the A_p of the asymmetric M_pc, and nowhere else
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers, and the clover field.
-class Wilson final : public Action {
+class Wilson final : public SchurAction {
 public:
   Wilson(const Links& links, const WilsonSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::wilson(parities); }
+  [[nodiscard]] double kappa() const override { return settings_.kappa; }
 
-  // A^-1 D
-  void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
-  Products full(Field& out, const Field& in, const Apply& how) const override;
-  Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
-  void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
+  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+  void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {},
+                       Dagger dagger = Dagger::no) const override;
 
-  // out = A in or A^-1 in, on one parity. The fields may be the same.
-  void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {}) const;
-
-  // Queues a hop with any epilogue, whose clover data this call supplies.
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const;
+  [[nodiscard]] const Links& links() const { return links_; }
   [[nodiscard]] const WilsonSettings& settings() const { return settings_; }
+  // Has D^dagger and the opposite twist, though settings().twist stays as it is.
   [[nodiscard]] Wilson adjoint() const;
 
 private:
-  // Queues the first hop of the reduced operator, and returns the epilogue of the second.
-  Epilogue begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
-                         bool spare_is_ready) const;
+  [[nodiscard]] bool has_site_term() const override { return settings_.clover != nullptr || settings_.twist != 0; }
 
   const Links& links_;
   WilsonSettings settings_;

@@ -47,6 +47,16 @@ Field Field::parity(Parity which) const {
   return result;
 }
 
+Field Field::unfolded() const {
+  require(shape_.parities == 1, "only a field of one parity can be unfolded");
+  Field result(lattice_, {shape_.cell, 1, 1}, format_, 0);
+  result.vectors_.reserve(vectors_.size() * shape_.cells);
+  for (const Storage& vector : vectors_)
+    for (int c = 0; c < shape_.cells; c++)
+      result.vectors_.push_back({vector.buffer, vector.offset + c * result.vector_bytes()});
+  return result;
+}
+
 void Field::append(const Field& other) {
   require_same_shape(*this, other, "joining batches");
   require(format_ == other.format_, "cannot join batches in {} and {} precision", name_of(format_),

@@ -14,12 +14,10 @@ namespace quiver {
 struct Shape {
   int cell = 12;    // complex numbers in a cell: 12 or 3
   int parities = 1; // 1 or 2. A field of one parity does not record which
-  int cells = 1;    // cells in a site
+  int cells = 1;    // cells in a site: two flavours, or the slices of a fifth dimension
 
   static constexpr Shape wilson(int parities) { return {12, parities, 1}; }
   static constexpr Shape staggered(int parities) { return {3, parities, 1}; }
-  // Two spins of any number of colours, padded with zeros to whole cells.
-  static constexpr Shape coarse(int parities, int colours) { return {12, parities, (2 * colours + 11) / 12}; }
 
   [[nodiscard]] constexpr int slices() const { return parities * cells; }
   [[nodiscard]] constexpr Shape with_parities(int count) const { return {cell, count, cells}; }
@@ -48,6 +46,8 @@ public:
   [[nodiscard]] Field select(const Mask& mask) const;
   // One half of a field of both parities.
   [[nodiscard]] Field parity(Parity which) const;
+  // Each cell of a field of one parity as a vector of its own: cell c of vector k is number k * cells + c.
+  [[nodiscard]] Field unfolded() const;
   // Adds the other's vectors to this batch. A vector may appear several times in a batch that is only read.
   void append(const Field& other);
 

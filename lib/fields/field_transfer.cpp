@@ -1,5 +1,6 @@
 #include "fields/field_transfer.hpp"
 
+#include "core/error.hpp"
 #include "core/random.hpp"
 #include "fields/caller_array.hpp"
 #include "fields/cell.hpp"
@@ -32,7 +33,6 @@ struct TransferArgs {
   int first;
   SiteOrder order;
   int slices;
-  bool changes_basis;
   bool spin_fastest;
   SpinMatrix basis;
   double scale;
@@ -52,15 +52,14 @@ struct TransferArgs {
 
   template <int n> [[nodiscard]] QUIVER_INLINE Vector<double, n> convert(const Vector<double, n>& v) const {
     Vector<double, n> result = v;
-    if constexpr (n == 12)
-      if (changes_basis) {
+    if constexpr (n == 12) {
+      QUIVER_UNROLL
+      for (int i = 0; i < 12; i++) {
+        result[i] = {};
         QUIVER_UNROLL
-        for (int i = 0; i < 12; i++) {
-          result[i] = {};
-          QUIVER_UNROLL
-          for (int s = 0; s < 4; s++) result[i] = mad(basis[i / 3][s], v[3 * s + i % 3], result[i]);
-        }
+        for (int s = 0; s < 4; s++) result[i] = mad(basis[i / 3][s], v[3 * s + i % 3], result[i]);
       }
+    }
     return scale * result;
   }
 };
@@ -108,6 +107,8 @@ template <int n> struct Noise {
 void transfer(Way way, const Field& field, int k, void* array, const SpinorLayout& layout, double scale) {
   const Lattice& lattice = field.lattice();
   const Shape shape = field.shape();
+  require(layout.order != SiteOrder::natural || shape.parities == 1 || shape.cells == 1,
+          "a field with {} cells a site has no lexicographic order", shape.cells);
   TransferArgs args{.geometry = lattice.geometry(),
                     .slice_sites = Divisor(lattice.half_volume()),
                     .field = field.data(k),
@@ -116,7 +117,6 @@ void transfer(Way way, const Field& field, int k, void* array, const SpinorLayou
                     .first = 0,
                     .order = shape.parities == 2 ? layout.order : SiteOrder::even_odd,
                     .slices = shape.slices(),
-                    .changes_basis = shape.cells == 1,
                     .spin_fastest = layout.spin_fastest,
                     .basis = into_our_basis(layout.basis),
                     .scale = scale};

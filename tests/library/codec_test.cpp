@@ -106,7 +106,7 @@ class HalfCells : public WithContext {
 protected:
   // Neither changes basis on the way in.
   std::array<Field, 2> fields{Field(ragged, Shape::staggered(1), Format::i16, 1),
-                              Field(ragged, Shape::coarse(1, 12), Format::i16, 1)};
+                              Field(ragged, Shape{12, 1, 2}, Format::i16, 1)};
 
   static Numbers stored(Field& field, const Numbers& numbers) {
     upload(field, 0, numbers.data(), {});

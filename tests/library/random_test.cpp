@@ -36,7 +36,7 @@ protected:
 
 // Each mean is held to five standard deviations.
 TEST_F(Noise, IsGaussianAndUncorrelated) {
-  const Field field = noise(Shape::coarse(2, 12), 2, 1);
+  const Field field = noise(Shape{12, 2, 2}, 2, 1);
   const Numbers x = contents(field);
   const Numbers next_vector = contents(field, 1);
   const Numbers next_seed = contents(noise(field.shape(), 1, 2));

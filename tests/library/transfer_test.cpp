@@ -38,7 +38,7 @@ std::vector<SpinorLayout> layouts_for(Shape shape) {
 }
 
 TEST_F(Transfer, EveryLayoutComesBack) {
-  for (const Shape shape : {Shape::wilson(1), Shape::wilson(2), Shape::staggered(2), Shape::coarse(2, 12)})
+  for (const Shape shape : {Shape::wilson(1), Shape::wilson(2), Shape::staggered(2), Shape{12, 2, 2}})
     for (const Format format : {Format::i16, Format::f32, Format::f64}) {
       Field field(ragged, shape, format, 2);
       const Numbers numbers = random_numbers(numbers_in(field), 1);

@@ -134,7 +134,7 @@ double sums_deviation(const DeviceCall& call, int k, bool live, const std::vecto
 } // namespace
 
 Shape FieldKind::shape() const {
-  if (spins == 2) return Shape::coarse(parities, colours);
+  if (spins == 2) return {12, parities, (2 * colours + 11) / 12}; // padded to whole cells
   return spins == 4 ? Shape::wilson(parities) : Shape::staggered(parities);
 }
 

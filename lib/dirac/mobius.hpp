@@ -1,0 +1,53 @@
+// Moebius quarks, split by 4-d parity. With H as in domain_wall.hpp, and b and c diagonal in s,
+//
+//   M = M5 - kappa_b D B,  B = b + c H,  M5 = 1 + (kappa_b / kappa_c) H
+//   kappa_b = 1 / (2 (b (4 + m5) + 1)),  kappa_c = 1 / (2 (c (4 + m5) - 1))
+//
+// The even-odd forms are those of action.hpp, with M5 for A and kappa_b D B for kappa D. b = 1 and c = 0 give the M of
+// domain_wall.hpp. The cells of a site are its slices s.
+#pragma once
+
+#include "dirac/domain_wall.hpp"
+
+#include <complex>
+#include <memory>
+
+namespace quiver {
+
+struct MobiusSettings {
+  DomainWallSettings wall;
+  // One value for all slices, or one for each.
+  std::vector<std::complex<double>> b = {1.0};
+  std::vector<std::complex<double>> c = {0.0};
+
+  [[nodiscard]] std::complex<double> b_of(int s) const { return b.at(b.size() == 1 ? 0 : s); }
+  [[nodiscard]] std::complex<double> c_of(int s) const { return c.at(c.size() == 1 ? 0 : s); }
+  [[nodiscard]] std::complex<double> kappa_b(int s) const { return 0.5 / (b_of(s) * (4 + wall.m5) + 1.0); }
+};
+
+// Borrows the links, which have 18, 12 or 8 numbers. Throws if M5 is singular or a coefficient is not finite.
+class Mobius final : public Action {
+public:
+  Mobius(const Links& links, const MobiusSettings& settings);
+
+  [[nodiscard]] const Lattice& lattice() const override { return hopping_.lattice(); }
+  [[nodiscard]] Shape shape(int parities) const override { return {12, parities, settings_.wall.slices}; }
+  [[nodiscard]] const MobiusSettings& settings() const { return settings_; }
+
+  // D alone
+  void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
+  Products full(Field& out, const Field& in, const Apply& how) const override;
+  Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
+  void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
+
+private:
+  struct Matrices;
+
+  Wilson hopping_;
+  MobiusSettings settings_;
+  std::shared_ptr<const Matrices> matrices_;
+};
+
+} // namespace quiver

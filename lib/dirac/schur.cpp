@@ -1,0 +1,89 @@
+#include "dirac/schur.hpp"
+
+#include "blas/blas.hpp"
+
+namespace quiver {
+
+void SchurAction::apply_site_term(Field& out, const Field& in, CloverPart /*part*/, Parity /*parity*/, const Live& live,
+                                  Dagger /*dagger*/) const {
+  blas::copy(out, in, live);
+}
+
+void SchurAction::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
+  start(out, in, to, {.clover_step = CloverStep::on_hop}, {.dagger = dagger});
+}
+
+Products SchurAction::full(Field& out, const Field& in, const Apply& how) const {
+  return on_both_parities(
+      out, in, how, [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
+        start(part, other, to, {.a = -kappa(), .x = &own, .clover_step = CloverStep::on_x}, on_part);
+      });
+}
+
+// The adjoint of the symmetric form has A^-1 on the right. A caller that has that product already saves a pass;
+// otherwise it goes through `spare`.
+Epilogue SchurAction::begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
+                                    bool spare_is_ready) const {
+  const bool on_the_right = form.symmetric && how.dagger == Dagger::yes && has_site_term();
+  if (on_the_right && !spare_is_ready)
+    apply_site_term(spare, in, CloverPart::inverse, form.parity, how.live, Dagger::yes);
+  start(between, on_the_right ? spare : in, opposite(form.parity), {.clover_step = CloverStep::on_hop},
+        {how.live, how.dagger});
+  const CloverStep step = on_the_right ? CloverStep::none : form.symmetric ? CloverStep::on_hop : CloverStep::on_x;
+  return {.a = -kappa() * kappa(), .x = &in, .clover_step = step};
+}
+
+void SchurAction::end_reduced(Field& out, const Field& between, EvenOdd form, const Epilogue& epilogue,
+                              const Apply& how) const {
+  if (form.symmetric)
+    start(out, between, form.parity, epilogue, how);
+  else
+    start_asymmetric(out, between, form.parity, epilogue, how);
+}
+
+Products SchurAction::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  Field between = in.like();
+  end_reduced(out, between, form, begin_reduced(between, out, in, form, how, false), how);
+  return products(out, how);
+}
+
+Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  const Apply first{how.live, how.dagger, how.norm};
+  Apply second{how.live, opposite(how.dagger)};
+  Field between = in.like();
+  Field image = in.like();
+  Epilogue epilogue = begin_reduced(between, out, in, form, first, false);
+  if (form.symmetric && how.dagger == Dagger::no && has_site_term()) epilogue.second = &out;
+  end_reduced(image, between, form, epilogue, first);
+  epilogue = begin_reduced(between, out, image, form, second, true);
+  if (how.step == nullptr) {
+    end_reduced(out, between, form, epilogue, second);
+    return products(image, first).norm2;
+  }
+  // The third hop runs while the host waits for the second one's sum.
+  Scalars norm2 = products(image, first).norm2;
+  const Scalars length = how.step->length(norm2);
+  epilogue.step = &length;
+  second.dot_with = &how.step->r;
+  end_reduced(how.step->r, between, form, epilogue, second);
+  how.step->taken = products(image, second);
+  return norm2;
+}
+
+void SchurAction::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
+  const Field own = b.parity(form.parity);
+  Field other = reduced.like();
+  apply_site_term(other, b.parity(opposite(form.parity)), CloverPart::inverse, opposite(form.parity));
+  start(reduced, other, form.parity, {.a = kappa(), .x = &own}, {});
+  if (form.symmetric) apply_site_term(reduced, reduced, CloverPart::inverse, form.parity);
+}
+
+void SchurAction::complete_solution(Field& x, const Field& b, EvenOdd form) const {
+  const Parity q = opposite(form.parity);
+  const Field source = b.parity(q);
+  Field other = x.parity(q);
+  start(other, x.parity(form.parity), q, {.a = kappa(), .x = &source}, {});
+  apply_site_term(other, other, CloverPart::inverse, q);
+}
+
+} // namespace quiver
