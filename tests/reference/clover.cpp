@@ -74,6 +74,8 @@ Clover compute_clover(const Links& links, double coefficient) {
   return clover;
 }
 
+Square<6> clover_block(const Clover& clover, Index site, int block) { return unpack(clover, 2 * site + block); }
+
 Clover inverse(Clover clover) {
 #pragma omp parallel for
   for (Index number = 0; number < 2 * clover.lattice.volume(); number++) {
@@ -99,10 +101,11 @@ Spinor operator*(const Clover& clover, Spinor psi) {
     throw std::invalid_argument("the clover term needs a spinor with four spins on its own lattice");
 #pragma omp parallel for
   for (Index site = psi.first_site(); site < psi.end_site(); site++)
-    for (int b = 0; b < 2; b++) {
-      const auto product = unpack(clover, 2 * site + b) * psi.at(site, 2 * b);
-      std::copy(product.begin(), product.end(), psi.at(site, 2 * b));
-    }
+    for (int s = 0; s < psi.slices; s++)
+      for (int b = 0; b < 2; b++) {
+        const auto product = unpack(clover, 2 * site + b) * psi.at(site, 2 * b, s);
+        std::copy(product.begin(), product.end(), psi.at(site, 2 * b, s));
+      }
   return psi;
 }
 

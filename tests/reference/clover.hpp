@@ -10,6 +10,8 @@ namespace quiver::reference {
 // that touch the site in the mu-nu plane. The coefficient is kappa c_sw.
 Clover compute_clover(const Links& links, double coefficient);
 
+Square<6> clover_block(const Clover& clover, Index site, int block);
+
 Clover inverse(Clover clover);
 
 // The sums of log |det| over the even and over the odd sites.

@@ -7,8 +7,8 @@ namespace quiver::reference {
 namespace {
 
 void require_same_shape(const Spinor& a, const Spinor& b) {
-  if (a.lattice != b.lattice || a.sites != b.sites || a.spins != b.spins)
-    throw std::invalid_argument("two spinors differ in their lattice, parity or number of spins");
+  if (a.lattice != b.lattice || a.sites != b.sites || a.spins != b.spins || a.slices != b.slices)
+    throw std::invalid_argument("two spinors differ in their lattice, parity, spins or slices");
 }
 
 // Calls copy(site in the part, site in the whole) for the part's sites from `first` to `end`.
@@ -42,16 +42,17 @@ Spinor add_multiple(Spinor a, double factor, const Spinor& b) {
   return a;
 }
 
-double site_norm2(const Spinor& a, Index site) {
+double site_norm2(const Spinor& a, Index site, int slice) {
   double sum = 0;
-  for (int k = 0; k < a.per_site(); k++) sum += std::norm(a.at(site)[k]);
+  for (int k = 0; k < a.per_site(); k++) sum += std::norm(a.at(site, 0, slice)[k]);
   return sum;
 }
 
 } // namespace
 
-Spinor::Spinor(const Lattice& on, Sites subset, int spin_count)
-    : lattice(on), sites(subset), spins(spin_count), values((end_site() - first_site()) * per_site()) {}
+Spinor::Spinor(const Lattice& on, Sites subset, int spin_count, int slice_count)
+    : lattice(on), sites(subset), spins(spin_count), slices(slice_count),
+      values((end_site() - first_site()) * per_site() * slices) {}
 
 QdpLinks::QdpLinks(const Links& links) : lattice_(links.lattice), values_(links.values.size()) {
   for (Index site = 0; site < lattice_.volume(); site++)
@@ -71,9 +72,10 @@ Links QdpLinks::in_milc_order() const {
 }
 
 Spinor local_part(const Spinor& global, const Extents& local, const Coords& origin) {
-  Spinor part(Lattice(local), global.sites, global.spins);
-  match_sites(part.lattice, global.lattice, origin, part.first_site(), part.end_site(),
-              [&](Index here, Index there) { std::copy_n(global.at(there), part.per_site(), part.at(here)); });
+  Spinor part(Lattice(local), global.sites, global.spins, global.slices);
+  match_sites(part.lattice, global.lattice, origin, part.first_site(), part.end_site(), [&](Index here, Index there) {
+    for (int s = 0; s < part.slices; s++) std::copy_n(global.at(there, 0, s), part.per_site(), part.at(here, 0, s));
+  });
   return part;
 }
 
@@ -86,15 +88,16 @@ Clover local_part(const Clover& global, const Extents& local, const Coords& orig
 }
 
 void place_part(Spinor& global, const Spinor& part, const Coords& origin) {
-  if (global.sites != part.sites || global.spins != part.spins)
-    throw std::invalid_argument("a local part differs from the whole in its parity or number of spins");
-  match_sites(part.lattice, global.lattice, origin, part.first_site(), part.end_site(),
-              [&](Index here, Index there) { std::copy_n(part.at(here), part.per_site(), global.at(there)); });
+  if (global.sites != part.sites || global.spins != part.spins || global.slices != part.slices)
+    throw std::invalid_argument("a local part differs from the whole in its parity, spins or slices");
+  match_sites(part.lattice, global.lattice, origin, part.first_site(), part.end_site(), [&](Index here, Index there) {
+    for (int s = 0; s < part.slices; s++) std::copy_n(part.at(here, 0, s), part.per_site(), global.at(there, 0, s));
+  });
 }
 
 Spinor parity_part(const Spinor& full, Sites parity) {
   if (full.sites != Sites::all) throw std::invalid_argument("parity_part needs a spinor with both parities");
-  Spinor part(full.lattice, parity, full.spins);
+  Spinor part(full.lattice, parity, full.spins, full.slices);
   std::copy_n(full.at(part.first_site()), part.values.size(), part.values.begin());
   return part;
 }
@@ -102,8 +105,16 @@ Spinor parity_part(const Spinor& full, Sites parity) {
 Spinor join(const Spinor& a, const Spinor& b) {
   if (a.sites == Sites::all || b.sites != neighbours_of(a.sites) || a.values.size() != b.values.size())
     throw std::invalid_argument("join needs an even and an odd spinor of the same size");
-  Spinor full(a.lattice, Sites::all, a.spins);
+  Spinor full(a.lattice, Sites::all, a.spins, a.slices);
   for (const Spinor* part : {&a, &b}) std::copy(part->values.begin(), part->values.end(), full.at(part->first_site()));
+  return full;
+}
+
+Spinor exchange_odd_slices(Spinor full) {
+  if (full.sites != Sites::all) throw std::invalid_argument("exchange_odd_slices needs a spinor with both parities");
+  const Index half = full.lattice.half_volume();
+  for (int s = 1; s < full.slices; s += 2)
+    std::swap_ranges(full.at(0, 0, s), full.at(0, 0, s) + half * full.per_site(), full.at(half, 0, s));
   return full;
 }
 
@@ -153,11 +164,12 @@ double heavy_quark_residual(const Spinor& r, const Spinor& x) {
   require_same_shape(r, x);
   double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-  for (Index site = x.first_site(); site < x.end_site(); site++) {
-    const double size = site_norm2(x, site);
-    sum += size == 0 ? 1 : site_norm2(r, site) / size;
-  }
-  return std::sqrt(sum / static_cast<double>(x.end_site() - x.first_site()));
+  for (Index site = x.first_site(); site < x.end_site(); site++)
+    for (int s = 0; s < x.slices; s++) {
+      const double size = site_norm2(x, site, s);
+      sum += size == 0 ? 1 : site_norm2(r, site, s) / size;
+    }
+  return std::sqrt(sum / static_cast<double>(x.end_site() - x.first_site()) / x.slices);
 }
 
 } // namespace quiver::reference

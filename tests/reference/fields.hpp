@@ -16,24 +16,31 @@ inline Sites neighbours_of(Sites sites) {
   return sites == Sites::even ? Sites::odd : Sites::even;
 }
 
-// A quark field in QUDA_DIRAC_ORDER, with 4 spins or, for staggered quarks, 1.
+// A quark field in QUDA_DIRAC_ORDER, with 4 spins or, for staggered quarks, 1. Each parity holds its slices in turn:
+// two flavours, or the fifth dimension.
 struct Spinor {
   Lattice lattice;
   Sites sites;
   int spins;
+  int slices;
   std::vector<Complex> values;
 
   // Zero.
-  explicit Spinor(const Lattice& on, Sites subset = Sites::all, int spin_count = 4);
+  explicit Spinor(const Lattice& on, Sites subset = Sites::all, int spin_count = 4, int slice_count = 1);
 
   // The field holds the sites from first_site() up to, but not including, end_site().
   [[nodiscard]] Index first_site() const { return sites == Sites::odd ? lattice.half_volume() : 0; }
   [[nodiscard]] Index end_site() const { return sites == Sites::even ? lattice.half_volume() : lattice.volume(); }
   [[nodiscard]] int per_site() const { return 3 * spins; }
   // The three colours of one spin.
-  Complex* at(Index site, int spin = 0) { return &values[(site - first_site()) * per_site() + 3 * spin]; }
-  [[nodiscard]] const Complex* at(Index site, int spin = 0) const {
-    return &values[(site - first_site()) * per_site() + 3 * spin];
+  Complex* at(Index site, int spin = 0, int slice = 0) { return &values[place(site, spin, slice)]; }
+  [[nodiscard]] const Complex* at(Index site, int spin = 0, int slice = 0) const {
+    return &values[place(site, spin, slice)];
+  }
+  [[nodiscard]] Index place(Index site, int spin, int slice) const {
+    const Index half = lattice.half_volume();
+    const Index here = site - first_site();
+    return (here + (slice + (here < half ? 0 : slices - 1)) * half) * per_site() + 3 * spin;
   }
   void* data() { return values.data(); }
 };
@@ -86,7 +93,11 @@ Spinor parity_part(const Spinor& full, Sites parity);
 // One even and one odd field, in either order.
 Spinor join(const Spinor& a, const Spinor& b);
 
-// Fields that meet must have the same lattice, sites and spins; otherwise these throw.
+// Exchanges the two parities of every odd slice. That takes a field of both parities from the four-dimensional
+// checkerboard to the five-dimensional one, and back.
+Spinor exchange_odd_slices(Spinor full);
+
+// Fields that meet must have the same lattice, sites, spins and slices; otherwise these throw.
 Spinor operator+(Spinor a, const Spinor& b);
 Spinor operator-(Spinor a, const Spinor& b);
 Spinor operator*(Complex factor, Spinor a);
@@ -97,7 +108,7 @@ double norm2(const Spinor& a);
 double relative_distance(const Spinor& a, const Spinor& expected);
 // The largest error of a component, over the largest component of `expected`.
 double max_deviation(const Spinor& a, const Spinor& expected);
-// The root of the mean over sites of |r|^2 / |x|^2. A site where x vanishes counts as 1.
+// The root of the mean over sites and slices of |r|^2 / |x|^2. A site where x vanishes counts as 1.
 double heavy_quark_residual(const Spinor& r, const Spinor& x);
 
 } // namespace quiver::reference

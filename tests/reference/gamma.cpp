@@ -62,13 +62,14 @@ Spinor change_basis(Spinor psi, QudaGammaBasis to, QudaGammaBasis from) {
 Spinor operator*(const SpinMatrix& matrix, Spinor psi) {
   if (psi.spins != 4) throw std::invalid_argument("a spin matrix needs a spinor with four spins");
 #pragma omp parallel for
-  for (Index site = psi.first_site(); site < psi.end_site(); site++) {
-    std::array<Complex, 12> result{};
-    for (int r = 0; r < 4; r++)
-      for (int s = 0; s < 4; s++)
-        for (int c = 0; c < 3; c++) result[3 * r + c] += times(matrix(r, s), psi.at(site, s)[c]);
-    std::copy(result.begin(), result.end(), psi.at(site));
-  }
+  for (Index site = psi.first_site(); site < psi.end_site(); site++)
+    for (int slice = 0; slice < psi.slices; slice++) {
+      std::array<Complex, 12> result{};
+      for (int r = 0; r < 4; r++)
+        for (int s = 0; s < 4; s++)
+          for (int c = 0; c < 3; c++) result[3 * r + c] += times(matrix(r, s), psi.at(site, s, slice)[c]);
+      std::copy(result.begin(), result.end(), psi.at(site, 0, slice));
+    }
   return psi;
 }
 

@@ -84,10 +84,11 @@ Links rotate(const Rotation& g, Links links, int length) {
 Spinor rotate(const Rotation& g, Spinor psi) {
 #pragma omp parallel for
   for (Index site = psi.first_site(); site < psi.end_site(); site++)
-    for (int spin = 0; spin < psi.spins; spin++) {
-      const auto rotated = g[site] * psi.at(site, spin);
-      std::copy(rotated.begin(), rotated.end(), psi.at(site, spin));
-    }
+    for (int s = 0; s < psi.slices; s++)
+      for (int spin = 0; spin < psi.spins; spin++) {
+        const auto rotated = g[site] * psi.at(site, spin, s);
+        std::copy(rotated.begin(), rotated.end(), psi.at(site, spin, s));
+      }
   return psi;
 }
 

@@ -26,15 +26,17 @@ Spinor sum_over_legs(const Links& links, const Spinor& psi, int spins, int lengt
   if (psi.lattice != lattice || psi.spins != spins)
     throw std::invalid_argument("this hop needs a spinor with " + std::to_string(spins) +
                                 " spins on the links' lattice");
-  Spinor out(lattice, neighbours_of(psi.sites), spins);
+  Spinor out(lattice, neighbours_of(psi.sites), spins, psi.slices);
 #pragma omp parallel for
   for (Index site = out.first_site(); site < out.end_site(); site++) {
     const Coords x = lattice.coords(site);
     for (int mu = 0; mu < 4; mu++) {
       const Coords ahead = lattice.shift(x, mu, length);
       const Coords behind = lattice.shift(x, mu, -length);
-      add(out.at(site), links(x, mu), psi.at(lattice.site(ahead)), mu, 1.0);
-      add(out.at(site), adjoint(links(behind, mu)), psi.at(lattice.site(behind)), mu, -1.0);
+      for (int s = 0; s < psi.slices; s++) {
+        add(out.at(site, 0, s), links(x, mu), psi.at(lattice.site(ahead), 0, s), mu, 1.0);
+        add(out.at(site, 0, s), adjoint(links(behind, mu)), psi.at(lattice.site(behind), 0, s), mu, -1.0);
+      }
     }
   }
   return out;
@@ -62,6 +64,13 @@ Spinor staggered_hop(const Links& links, const Spinor& psi, int length) {
                          const auto moved = u * in;
                          for (int c = 0; c < 3; c++) sum[c] += sign * moved[c];
                        });
+}
+
+Spinor laplace_hop(const Links& links, const Spinor& psi, int dimensions) {
+  return sum_over_legs(links, psi, 1, 1, [&](Complex* sum, const ColourMatrix& u, const Complex* in, int mu, double) {
+    const auto moved = u * in;
+    for (int c = 0; c < 3 && mu < dimensions; c++) sum[c] += moved[c];
+  });
 }
 
 } // namespace quiver::reference

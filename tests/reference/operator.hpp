@@ -1,30 +1,13 @@
-// What the C API's operator and solver calls should give, for Wilson, clover, staggered and asqtad quarks.
+// What the C API's operator and solver calls should give.
 //
-// M = A - k D, where A is 1, the clover term or twice the staggered mass, and k is kappa or, for staggered quarks, 1.
-// On the parity p that matpc_type names, with q the other one, the even-odd operator comes from the Schur complement
-// S = A_p - k^2 D_pq A_q^-1 D_qp. It is S for the asymmetric types, A_p^-1 S for the symmetric ones, and 2m S for
-// staggered quarks. `dagger` gives the true adjoint of each.
+// M = A - K, as terms.hpp defines them. On the parity p that matpc_type names, with q the other one, the even-odd
+// operator comes from the Schur complement S = A_p - K_pq A_q^-1 K_qp. It is S for the asymmetric types, A_p^-1 S for
+// the symmetric ones, and 2m S for staggered quarks. `dagger` gives the true adjoint of each.
 #pragma once
 
-#include "reference/fields.hpp"
-
-#include <quda.h>
-
-#include <optional>
+#include "reference/terms.hpp"
 
 namespace quiver::reference {
-
-// The fields that a caller has loaded.
-struct Background {
-  Links links; // for asqtad, the fat ones
-  std::optional<Links> long_links;
-  std::optional<Clover> clover;
-  std::optional<Clover> clover_inverse;
-
-  explicit Background(Links loaded) : links(std::move(loaded)) {}
-  // Also computes the inverse.
-  void set_clover(Clover term);
-};
 
 // Of a solution x, recomputed. B x = c is the system that the solver iterates on: after the even-odd reduction, and
 // after multiplying by the adjoint in a NORMOP solve.
@@ -38,7 +21,6 @@ struct Residuals {
   double sensitivity;    // operator_scale |x| / |c|
 };
 
-bool is_staggered(const QudaInvertParam& param);
 // The sites of the vectors in MatQuda and in solves.
 Sites vector_sites(const QudaInvertParam& param);
 
@@ -63,27 +45,21 @@ public:
 
 private:
   // These work in the DeGrand-Rossi basis, without mass normalisation.
-  [[nodiscard]] Spinor hop(const Spinor& in, QudaDagType dagger) const;
-  [[nodiscard]] Spinor diagonal(Spinor in) const;
-  [[nodiscard]] Spinor diagonal_inverse(Spinor in) const;
   [[nodiscard]] Spinor apply(const Spinor& in, QudaDagType dagger) const;
-  [[nodiscard]] Spinor even_odd(const Spinor& in, QudaDagType dagger) const;
-  [[nodiscard]] Spinor adjoint_action_even_odd(const Spinor& in, bool adjoint) const;
+  [[nodiscard]] Spinor schur(const Spinor& in, QudaDagType dagger, bool inverse_last, Equation equation) const;
   [[nodiscard]] Spinor normal(const Spinor& in) const;
   [[nodiscard]] Residuals reduced_residuals(Spinor x, Spinor b) const;
 
   [[nodiscard]] Spinor from_caller(const Spinor& psi) const;
   [[nodiscard]] Spinor to_caller(Spinor psi) const;
-  [[nodiscard]] QudaDagType opposite_dagger() const;
-  [[nodiscard]] double normalisation(Sites sites) const;
+  [[nodiscard]] double normalisation(Sites sites, double kappa) const;
+  [[nodiscard]] double operator_factor(Sites sites) const;
   [[nodiscard]] double source_factor(Sites sites, bool squared) const;
 
-  const Background& background_;
+  Terms terms_;
   QudaInvertParam param_;
   bool staggered_;
-  bool has_clover_;
   bool symmetric_;
-  double k_;
 };
 
 } // namespace quiver::reference

@@ -71,10 +71,11 @@ Rotation random_rotation(const Lattice& lattice, std::uint64_t seed) {
   return g;
 }
 
-Spinor random_spinor(const Lattice& lattice, std::uint64_t seed, Sites sites, int spins) {
-  Spinor psi(lattice, sites, spins);
+Spinor random_spinor(const Lattice& lattice, std::uint64_t seed, Sites sites, int spins, int slices) {
+  Spinor psi(lattice, sites, spins, slices);
   for_sites(lattice, psi.first_site(), psi.end_site(), seed, Kind::spinor, [&](Index site, SiteRandom& random) {
-    for (int k = 0; k < psi.per_site(); k++) psi.at(site)[k] = random.complex();
+    for (int s = 0; s < slices; s++)
+      for (int k = 0; k < psi.per_site(); k++) psi.at(site, 0, s)[k] = random.complex();
   });
   return psi;
 }

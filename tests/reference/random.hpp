@@ -12,7 +12,8 @@ Links random_links(const Lattice& lattice, std::uint64_t seed, double disorder =
 Links with_noise(Links links, std::uint64_t seed, double size);
 Rotation random_rotation(const Lattice& lattice, std::uint64_t seed);
 // Real and imaginary parts are uniform between -1 and 1.
-Spinor random_spinor(const Lattice& lattice, std::uint64_t seed, Sites sites = Sites::all, int spins = 4);
+Spinor random_spinor(const Lattice& lattice, std::uint64_t seed, Sites sites = Sites::all, int spins = 4,
+                     int slices = 1);
 // `diagonal` times the unit matrix, plus Hermitian entries of up to `size`.
 Clover random_clover(const Lattice& lattice, std::uint64_t seed, double size = 0.01, double diagonal = 1);
 

@@ -6,8 +6,10 @@
 
 #include "reference/clover.hpp"
 #include "reference/fields.hpp"
+#include "reference/fifth.hpp"
 #include "reference/gamma.hpp"
 #include "reference/gauge.hpp"
 #include "reference/hop.hpp"
 #include "reference/operator.hpp"
 #include "reference/random.hpp"
+#include "reference/twist.hpp"
