@@ -7,6 +7,7 @@
 // The same M split by 4-d parity is in mobius.hpp.
 #pragma once
 
+#include "dirac/fifth_matrix.hpp"
 #include "dirac/wilson.hpp"
 
 namespace quiver {
@@ -20,6 +21,8 @@ struct DomainWallSettings {
   Dagger dagger = Dagger::no; // yes: this is the action whose M is the adjoint
 
   [[nodiscard]] double kappa5() const { return 0.5 / (5 + m5); }
+  // Throws if a value is out of range.
+  void check() const;
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers. Ls must be even. The two even-odd forms of a parity are the same.
@@ -35,8 +38,12 @@ public:
   void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
 
 private:
+  [[nodiscard]] bool ends_with_one_hop() const override { return false; }
+
   Wilson hopping_;
   DomainWallSettings settings_;
+  FifthMatrix twice_h_;
+  FifthMatrix twice_h_adjoint_;
 };
 
 } // namespace quiver

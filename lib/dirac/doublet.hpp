@@ -5,6 +5,7 @@
 // Flavour 0 has the positive twist.
 #pragma once
 
+#include "dirac/cells.hpp"
 #include "dirac/wilson.hpp"
 
 namespace quiver {
@@ -33,6 +34,9 @@ public:
 
 private:
   [[nodiscard]] bool has_site_term() const override { return true; }
+  [[nodiscard]] bool ends_with_one_hop() const override { return false; }
+  // The Blend of A in or A^-1 in.
+  void combine(Field& out, const Field& in, CloverPart part, Parity parity, Blend with, const Apply& how) const;
 
   Wilson hopping_;
   DoubletSettings settings_;

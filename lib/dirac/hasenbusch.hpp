@@ -34,7 +34,11 @@ public:
   void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
 
 private:
+  // out += i mu gamma_5 C^power in
+  void add_term(Field& out, Field in, Parity parity, double mu, int power, const Apply& how) const;
+
   Wilson clover_;
+  Wilson asymmetric_; // has the asymmetric M_pc
   HasenbuschSettings settings_;
 };
 

@@ -45,6 +45,17 @@ public:
 private:
   struct Matrices;
 
+  [[nodiscard]] bool is_adjoint(Dagger dagger) const { return dagger != settings_.wall.dagger; }
+  [[nodiscard]] double scale() const;
+  // Queues out = a on_hop D in + b on_x x. A null matrix stands for 1.
+  void start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+             Epilogue epilogue, const Apply& how) const;
+  [[nodiscard]] Products products(const Field& out, const Apply& how) const;
+  // The two hops of M_pc.
+  [[nodiscard]] Field begin_reduced(const Field& in, EvenOdd form, const Apply& how) const;
+  void end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
+                   const Scalars* step) const;
+
   Wilson hopping_;
   MobiusSettings settings_;
   std::shared_ptr<const Matrices> matrices_;

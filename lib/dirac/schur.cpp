@@ -14,6 +14,10 @@ void SchurAction::hop(Field& out, const Field& in, Parity to, Dagger dagger) con
 }
 
 Products SchurAction::full(Field& out, const Field& in, const Apply& how) const {
+  if (how.sums() && !ends_with_one_hop()) {
+    full(out, in, {how.live, how.dagger});
+    return products_of(out, how);
+  }
   return on_both_parities(
       out, in, how, [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
         start(part, other, to, {.a = -kappa(), .x = &own, .clover_step = CloverStep::on_x}, on_part);
@@ -43,11 +47,13 @@ void SchurAction::end_reduced(Field& out, const Field& between, EvenOdd form, co
 
 Products SchurAction::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
-  end_reduced(out, between, form, begin_reduced(between, out, in, form, how, false), how);
-  return products(out, how);
+  end_reduced(out, between, form, begin_reduced(between, out, in, form, how, false),
+              ends_with_one_hop() ? how : Apply{how.live, how.dagger});
+  return ends_with_one_hop() ? hop_products(out, how) : products_of(out, how);
 }
 
 Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  if (!ends_with_one_hop()) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
   const Apply first{how.live, how.dagger, how.norm};
   Apply second{how.live, opposite(how.dagger)};
   Field between = in.like();
@@ -58,15 +64,15 @@ Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, c
   epilogue = begin_reduced(between, out, image, form, second, true);
   if (how.step == nullptr) {
     end_reduced(out, between, form, epilogue, second);
-    return products(image, first).norm2;
+    return hop_products(image, first).norm2;
   }
   // The third hop runs while the host waits for the second one's sum.
-  Scalars norm2 = products(image, first).norm2;
+  Scalars norm2 = hop_products(image, first).norm2;
   const Scalars length = how.step->length(norm2);
   epilogue.step = &length;
   second.dot_with = &how.step->r;
   end_reduced(how.step->r, between, form, epilogue, second);
-  how.step->taken = products(image, second);
+  how.step->taken = hop_products(image, second);
   return norm2;
 }
 

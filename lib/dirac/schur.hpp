@@ -29,8 +29,8 @@ public:
 protected:
   // False if A = 1.
   [[nodiscard]] virtual bool has_site_term() const { return false; }
-  // The sums of the last start() that took any.
-  [[nodiscard]] virtual Products products(const Field& out, const Apply& how) const { return hop_products(out, how); }
+  // False if start() ends with something other than one hop. It is then not asked for sums, a step or a second output.
+  [[nodiscard]] virtual bool ends_with_one_hop() const { return true; }
   // The last hop of the asymmetric M_pc, for an action whose A differs there.
   virtual void start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
                                 const Apply& how) const {

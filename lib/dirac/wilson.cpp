@@ -3,6 +3,7 @@
 #include "blas/blas.hpp"
 #include "blas/driver.hpp"
 #include "core/error.hpp"
+#include "dirac/cells.hpp"
 #include "dirac/wilson_hop.hpp"
 #include "fields/clover_codec.hpp"
 #include "runtime/context.hpp"
@@ -10,11 +11,15 @@
 
 namespace quiver {
 
-Wilson::Wilson(const Links& links, const WilsonSettings& settings) : links_(links), settings_(settings) {
-  if (settings.clover != nullptr)
-    require(settings.clover->lattice() == links.lattice(),
+void require_same_lattice(const CloverField* clover, const Links& links) {
+  if (clover != nullptr)
+    require(clover->lattice() == links.lattice(),
             "the clover term is for a {} lattice and the links for {}; load the clover term again",
-            to_string(settings.clover->lattice().global()), to_string(links.lattice().global()));
+            to_string(clover->lattice().global()), to_string(links.lattice().global()));
+}
+
+Wilson::Wilson(const Links& links, const WilsonSettings& settings) : links_(links), settings_(settings) {
+  require_same_lattice(settings.clover, links);
 }
 
 Wilson Wilson::adjoint() const {
@@ -23,11 +28,35 @@ Wilson Wilson::adjoint() const {
   return {links_, settings};
 }
 
+// The inverse of a twisted clover term is not stored: it has twice the numbers of C, and depends on the twist.
+SiteTerm Wilson::site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const {
+  const double twist = dagger == settings_.dagger ? settings_.twist : -settings_.twist;
+  const CloverField* clover = settings_.clover;
+  if (clover == nullptr) {
+    const double norm2 = 1 + twist * twist;
+    return part == CloverPart::term ? SiteTerm{{}, 1, twist} : SiteTerm{{}, 1 / norm2, -twist / norm2};
+  }
+  if (part == CloverPart::term) return {{clover->data(part, format, parity)}, settings_.clover_shift, twist};
+  return {{clover->data(twist != 0 ? CloverPart::term : part, format, parity)}, 0, twist, twist != 0};
+}
+
 // A step on the hop, and a second output, use the inverse; a step on x uses the term.
 void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   const LinkField& links = links_.in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Wilson operator");
   require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
+  if (settings_.twist != 0 && epilogue.clover_step != CloverStep::none) {
+    Field between = in.like();
+    if (std::exchange(epilogue.clover_step, CloverStep::none) == CloverStep::on_x) {
+      apply_site_term(between, *epilogue.x, CloverPart::term, to, how.live, how.dagger);
+      epilogue.x = &between;
+      return start(out, in, to, epilogue, how);
+    }
+    start(between, in, to, {}, how);
+    apply_site_term(between, between, CloverPart::inverse, to, how.live, how.dagger);
+    return blas::axpbyz(out, epilogue.a, between, epilogue.x != nullptr ? epilogue.b : 0,
+                        epilogue.x != nullptr ? *epilogue.x : between, how.live);
+  }
   if (settings_.clover == nullptr) epilogue.clover_step = CloverStep::none;
   if (epilogue.clover_step != CloverStep::none || epilogue.second != nullptr) {
     const bool term = epilogue.clover_step == CloverStep::on_x;
@@ -39,28 +68,46 @@ void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Ap
             epilogue, how);
 }
 
+void Wilson::start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                              const Apply& how) const {
+  WilsonSettings shifted = settings_;
+  shifted.twist += settings_.twist_shift;
+  Wilson(links_, shifted).start(out, in, to, epilogue, how);
+}
+
+void Wilson::start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const {
+  Unfolded cells(out, in, epilogue, how);
+  start(cells.out, cells.in, to, cells.epilogue, cells.how);
+}
+
 void Wilson::apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live,
-                             Dagger /*dagger*/) const {
-  if (settings_.clover == nullptr) return blas::copy(out, in, live);
+                             Dagger dagger) const {
+  if (!has_site_term()) return blas::copy(out, in, live);
   blas::require_alike(out, in, "clover term");
   require(in.shape() == shape(1) && in.lattice() == lattice() && out.format() == in.format(),
           "the clover term takes two fields of one parity and one format");
   const Format format = in.format();
   const Mask rows = members(live, in.size());
   const double sites = static_cast<double>(lattice().half_volume()) * rows.size();
-  Launch what{.key = lattice().key("clover", name_of(format) + rows_key(rows.size())),
+  SiteTermArgs args{site_term(part, format, parity, dagger), {}};
+  const bool has_clover = settings_.clover != nullptr;
+  const char* name = args.term.solves ? "twisted_clover_inverse" : has_clover ? "clover" : "twisted_mass";
+  Launch what{.key = lattice().key(name, name_of(format) + rows_key(rows.size())),
               .range = {lattice().half_volume(), rows.size()},
-              .work = {Activity::dirac, 504 * sites, (clover_bytes(format) + 2 * cell_bytes(format, 12)) * sites},
+              .work = {Activity::dirac,
+                       (args.term.solves ? 1900
+                        : has_clover     ? 504
+                                         : 72) *
+                           sites,
+                       ((has_clover ? clover_bytes(format) : 0) + 2 * cell_bytes(format, 12)) * sites},
               .rows_share_data = true};
   std::vector<std::pair<std::byte*, const std::byte*>> table;
   for (const int k : rows) {
     table.emplace_back(out.data(k), in.data(k));
     if (out.data(k) == in.data(k)) what.overwritten.push_back(out.bytes(k));
   }
-  CloverArgs args{
-      {settings_.clover->data(part, format, parity)}, part == CloverPart::term ? settings_.clover_shift : 0, {}};
   const Buffer long_table = args.rows.fill(in.context().device, table);
-  launch(in.context(), what, with_format(format, []<class F>(F) { return clover_kernel<F::value>(); }), args);
+  launch(in.context(), what, site_term_kernel(format, args.term.solves), args);
 }
 
 } // namespace quiver

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "dirac/schur.hpp"
+#include "dirac/site_term.hpp"
 
 namespace quiver {
 
@@ -15,6 +16,9 @@ struct WilsonSettings {
   double twist = 0;           // 2 kappa mu
   double twist_shift = 0;     // 2 kappa tm_rho: added to the twist in the A_p of the asymmetric M_pc, and nowhere else
 };
+
+// Throws if there is a clover term, and it is for another lattice.
+void require_same_lattice(const CloverField* clover, const Links& links);
 
 // Borrows the links, which have 18, 12 or 8 numbers, and the clover field.
 class Wilson final : public SchurAction {
@@ -28,6 +32,8 @@ public:
   void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
   void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {},
                        Dagger dagger = Dagger::no) const override;
+  // As start(), on each cell of fields that have several. Its sums come from folded_products.
+  void start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
 
   [[nodiscard]] const Links& links() const { return links_; }
   [[nodiscard]] const WilsonSettings& settings() const { return settings_; }
@@ -36,6 +42,10 @@ public:
 
 private:
   [[nodiscard]] bool has_site_term() const override { return settings_.clover != nullptr || settings_.twist != 0; }
+  [[nodiscard]] bool ends_with_one_hop() const override { return settings_.twist == 0 && settings_.twist_shift == 0; }
+  void start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                        const Apply& how) const override;
+  [[nodiscard]] SiteTerm site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const;
 
   const Links& links_;
   WilsonSettings settings_;

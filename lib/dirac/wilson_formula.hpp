@@ -56,18 +56,6 @@ template <Format format, Recon recon, int sources> struct WilsonFormula : Wilson
   }
 };
 
-template <Format format> struct CloverKernel {
-  using Args = CloverArgs;
-
-  static QUIVER_INLINE void run(const Args& args, int site, int row) {
-    const auto [out, in] = args.rows[row];
-    const auto psi = Cell<format, 12>::read({in}, site, ReadPath::direct);
-    Cell<format, 12>::write(
-        out, site,
-        CloverCodec<format>::apply(args.clover, site, ReadPath::readonly, psi, static_cast<Real<format>>(args.shift)));
-  }
-};
-
 template <Format format> Stencil wilson_stencil(const LinkField& links) {
   const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
@@ -91,7 +79,5 @@ template <Format format> Stencil wilson_stencil(const LinkField& links) {
           .flops = 1320,
           .spinor_reads = 7};
 }
-
-template <Format format> Kernel<CloverArgs> clover_kernel() { return compile<CloverKernel<format>>(); }
 
 } // namespace quiver

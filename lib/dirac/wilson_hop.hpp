@@ -11,13 +11,4 @@ namespace quiver {
 // The links have 18, 12 or 8 numbers. Each format is compiled in a file of its own.
 template <Format format> Stencil wilson_stencil(const LinkField& links);
 
-struct CloverArgs {
-  Source clover;
-  double shift;
-  Table<std::pair<std::byte*, const std::byte*>> rows; // out, in
-};
-
-// out = (C + shift) in
-template <Format format> Kernel<CloverArgs> clover_kernel();
-
 } // namespace quiver

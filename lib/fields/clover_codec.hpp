@@ -64,14 +64,24 @@ public:
     return block;
   }
 
-  // (matrix + shift) psi
-  static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, Path path, const Spinor<T>& psi, T shift) {
-    T half_scale = 0.5;
+  // The matrix is scale * block + mean.
+  struct ScaleAndMean {
+    T scale, mean;
+  };
+  static QUIVER_INLINE ScaleAndMean read_scale_and_mean(const Source& source, int site, Path path) {
     if constexpr (fixed) {
       const auto tail = Storage::template read<8>(source, site, path, 144);
-      half_scale *= tail.template get<float>(0);
-      shift += tail.template get<float>(1);
+      return {tail.template get<float>(0), tail.template get<float>(1)};
+    } else {
+      return {1, 0};
     }
+  }
+
+  // (matrix + shift) psi
+  static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, Path path, const Spinor<T>& psi, T shift) {
+    const auto [scale, mean] = read_scale_and_mean(source, site, path);
+    const T half_scale = scale / 2;
+    if constexpr (fixed) shift += mean;
     HalfSpinor<T> chiral[2];
     QUIVER_UNROLL
     for (int i = 0; i < 6; i++) chiral[0][i] = psi[i] + psi[i + 6], chiral[1][i] = psi[i] - psi[i + 6];

@@ -6,9 +6,9 @@
 
 namespace quiver {
 
-// A list of indices in device memory.
-inline Buffer to_device(Device& device, const std::vector<int>& values) {
-  Buffer buffer = device.allocate(values.size() * sizeof(int));
+// A list in device memory.
+template <class T> Buffer to_device(Device& device, const std::vector<T>& values) {
+  Buffer buffer = device.allocate(values.size() * sizeof(T));
   if (!values.empty()) device.copy(buffer.data(), values.data(), buffer.size());
   device.synchronize();
   return buffer;

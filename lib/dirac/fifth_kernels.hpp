@@ -1,0 +1,17 @@
+// The kernels behind fifth_matrix.hpp.
+#pragma once
+
+#include "dirac/fifth_matrix.hpp"
+
+namespace quiver {
+
+struct DenseFifthArgs {
+  CellOperands operands;
+  const std::byte* elements; // complex [row][column][chirality]
+  int columns;               // that a row has, from the one before its diagonal on
+};
+
+// A thread makes one slice, from a row of the matrix.
+Kernel<DenseFifthArgs> dense_fifth_kernel(Format format);
+
+} // namespace quiver

@@ -1,0 +1,66 @@
+#include "dirac/laplace.hpp"
+
+#include "core/error.hpp"
+#include "dirac/few_versions.hpp"
+#include "dirac/staggered_formula.hpp"
+
+namespace quiver {
+namespace {
+
+// S is its own adjoint, so the sign that would ask for that leaves out time instead.
+template <Format format, Recon recon, int sources> struct LaplaceFormula : StaggeredSite<format> {
+  static constexpr int width = sources;
+
+  static QUIVER_INLINE void add_hops(Vector<Real<format>, 3> (&sum)[width], const auto& at) {
+    QUIVER_UNROLL
+    for (int n = 0; n < 8; n++) {
+      const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
+      if (leg.mu == 3 && at.sign() < 0) continue;
+      const auto far = at.end(leg, 1);
+      const auto u = at.template link<recon>(0, far, 1);
+      QUIVER_UNROLL
+      for (int k = 0; k < width; k++) {
+        const auto psi = at.spinor(far, k);
+        sum[k] = mad(u.factor * psi.factor, u.value * psi.value, sum[k]);
+      }
+    }
+  }
+};
+
+template <Format format> Stencil laplace_stencil(const LinkField& links, int directions) {
+  const auto kernel = [recon = links.recon()](HopVersion version, auto /*term*/, int count) {
+    return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
+      if constexpr (has_read_paths)
+        if (count > 1) return compile_few_versions<LaplaceFormula<format, R::value, 4>, false>(version);
+      return compile_few_versions<LaplaceFormula<format, R::value, 1>, false>(version);
+    });
+  };
+  return {.name = directions == 3 ? "laplace3_hop" : "laplace_hop",
+          .depth = 1,
+          .halo_cell = 3,
+          .links = {&links, nullptr},
+          .kernel = kernel,
+          .pack = compile<PackKernelOf<StaggeredSite<format>>>(),
+          .flops = 144 * directions - 6,
+          .spinor_reads = 2 * directions};
+}
+
+} // namespace
+
+Laplace::Laplace(const Links& links, const LaplaceSettings& settings) : links_(links), settings_(settings) {
+  require(settings.directions == 3 || settings.directions == 4, "a Laplacian has 3 or 4 directions, not {}",
+          settings.directions);
+}
+
+void Laplace::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+  const LinkField& links = links_.in(in.format());
+  require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Laplacian");
+  require(!has_phase(links.recon()), "a Laplacian's links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
+  epilogue.clover_step = CloverStep::none;
+  how.dagger = settings_.directions == 3 ? Dagger::yes : Dagger::no;
+  start_hop(
+      with_format(in.format(), [&]<class F>(F) { return laplace_stencil<F::value>(links, settings_.directions); }), out,
+      in, to, epilogue, how);
+}
+
+} // namespace quiver

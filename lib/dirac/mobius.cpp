@@ -1,0 +1,144 @@
+#include "dirac/mobius.hpp"
+
+#include "core/error.hpp"
+
+namespace quiver {
+
+// The hop is L D R times `scale`. In M, L = 1 and R = kappa_b B; in its adjoint they trade places.
+struct Mobius::Matrices {
+  enum { term, inverse, b, b_inverse }; // M5, M5^-1, kappa_b B and kappa_b B M5^-1
+
+  std::array<std::vector<FifthMatrix>, 2> by_dagger;
+  std::optional<double> scale; // kappa_b B, if that is one real number
+
+  explicit Matrices(const MobiusSettings& settings) {
+    const DomainWallSettings& wall = settings.wall;
+    wall.check();
+    for (const auto* values : {&settings.b, &settings.c})
+      require(values->size() == 1 || std::ssize(*values) == wall.slices,
+              "{} Moebius coefficients for Ls = {}; give one, or one for each slice", values->size(), wall.slices);
+    FifthMatrix::Diagonal p, q, k;
+    bool is_number = true;
+    for (int s = 0; s < wall.slices; s++) {
+      const std::complex<double> kappa = settings.kappa_b(s);
+      p.push_back(kappa * settings.b_of(s));
+      q.push_back(kappa * settings.c_of(s));
+      k.push_back(2.0 * kappa * (settings.c_of(s) * (4 + wall.m5) - 1.0));
+      require(std::isfinite(std::abs(p[s]) + std::abs(q[s]) + std::abs(k[s])),
+              "slice {} has b = ({}, {}) and c = ({}, {}), with m5 = {}; they must be finite, and b (4 + m5) + 1 must "
+              "not be 0",
+              s, settings.b_of(s).real(), settings.b_of(s).imag(), settings.c_of(s).real(), settings.c_of(s).imag(),
+              wall.m5);
+      is_number = is_number && q[s] == 0.0 && p[s] == p[0].real();
+    }
+    if (is_number) scale = p[0].real();
+    const FifthMatrix::Diagonal zero(wall.slices);
+    const FifthMatrix::Diagonal one(wall.slices, 1);
+    by_dagger[0] = {
+        {wall.mass, one, k, zero}, {wall.mass, one, zero, k}, {wall.mass, p, q, zero}, {wall.mass, p, q, k}};
+    for (const FifthMatrix& matrix : by_dagger[0]) by_dagger[1].push_back(matrix.adjoint());
+  }
+
+  [[nodiscard]] const FifthMatrix& m5(bool adjoint) const { return by_dagger[int{adjoint}][term]; }
+  // R or R M5^-1, and L or M5^-1 L. Null stands for 1.
+  [[nodiscard]] const FifthMatrix* right(bool adjoint, bool divided) const { return find(adjoint, !adjoint, divided); }
+  [[nodiscard]] const FifthMatrix* left(bool adjoint, bool divided) const { return find(adjoint, adjoint, divided); }
+
+  [[nodiscard]] const FifthMatrix* find(bool adjoint, bool with_b, bool divided) const {
+    const std::vector<FifthMatrix>& all = by_dagger[int{adjoint}];
+    if (with_b && !scale) return &all[divided ? b_inverse : b];
+    return divided ? &all[inverse] : nullptr;
+  }
+};
+
+namespace {
+
+Field times_fifth(const FifthMatrix* matrix, const Field& in, const Live& live = {}) {
+  if (matrix == nullptr) return in;
+  Field product = in.like();
+  matrix->apply(product, in, {}, live);
+  return product;
+}
+
+} // namespace
+
+Mobius::Mobius(const Links& links, const MobiusSettings& settings)
+    : hopping_(links, {.kappa = 0, .dagger = settings.wall.dagger}), settings_(settings),
+      matrices_(std::make_shared<Matrices>(settings)) {}
+
+double Mobius::scale() const { return matrices_->scale.value_or(1); }
+
+void Mobius::start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                   Epilogue epilogue, const Apply& how) const {
+  require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Moebius operator");
+  std::optional<Field> x;
+  if (on_x != nullptr) epilogue.x = &x.emplace(times_fifth(on_x, *epilogue.x, how.live));
+  if (on_hop == nullptr) return hopping_.start_on_cells(out, in, to, epilogue, {how.live, how.dagger});
+  Field hopped = in.like();
+  hopping_.start_on_cells(hopped, in, to, {}, {how.live, how.dagger});
+  on_hop->apply(out, hopped, {epilogue.a, epilogue.x, epilogue.b}, how.live);
+}
+
+Products Mobius::products(const Field& out, const Apply& how) const { return products_of(out, how); }
+
+void Mobius::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
+  start(out, in, to, nullptr, nullptr, {}, {.dagger = dagger});
+}
+
+Products Mobius::full(Field& out, const Field& in, const Apply& how) const {
+  const bool adjoint = is_adjoint(how.dagger);
+  on_both_parities(out, in, {how.live, how.dagger},
+                   [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
+                     start(part, times_fifth(matrices_->right(adjoint, false), other, how.live), to,
+                           matrices_->left(adjoint, false), &matrices_->m5(adjoint), {.a = -scale(), .x = &own},
+                           on_part);
+                   });
+  return products_of(out, how);
+}
+
+// The symmetric form has M5^-1 on the left, and its adjoint has it on the right.
+Field Mobius::begin_reduced(const Field& in, EvenOdd form, const Apply& how) const {
+  const bool adjoint = is_adjoint(how.dagger);
+  Field between = in.like();
+  start(between, times_fifth(matrices_->right(adjoint, form.symmetric && how.dagger == Dagger::yes), in, how.live),
+        opposite(form.parity), matrices_->find(adjoint, true, true), nullptr, {}, {how.live, how.dagger});
+  return between;
+}
+
+void Mobius::end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
+                         const Scalars* step) const {
+  const bool adjoint = is_adjoint(how.dagger);
+  start(out, between, form.parity, matrices_->left(adjoint, form.symmetric && how.dagger == Dagger::no),
+        form.symmetric ? nullptr : &matrices_->m5(adjoint), {.a = -scale() * scale(), .x = &in, .step = step}, how);
+}
+
+Products Mobius::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  end_reduced(out, begin_reduced(in, form, how), in, form, how, nullptr);
+  return products(out, how);
+}
+
+Scalars Mobius::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+}
+
+void Mobius::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
+  const bool adjoint = is_adjoint(Dagger::no);
+  const Field own = b.parity(form.parity);
+  Field asymmetric = form.symmetric ? reduced.like() : reduced;
+  start(asymmetric, times_fifth(matrices_->right(adjoint, true), b.parity(opposite(form.parity))), form.parity,
+        matrices_->left(adjoint, false), nullptr, {.a = scale(), .x = &own}, {});
+  if (form.symmetric) matrices_->find(adjoint, false, true)->apply(reduced, asymmetric, {}, {});
+}
+
+void Mobius::complete_solution(Field& x, const Field& b, EvenOdd form) const {
+  const bool adjoint = is_adjoint(Dagger::no);
+  const Parity q = opposite(form.parity);
+  const Field source = b.parity(q);
+  Field other = x.parity(q);
+  Field sum = other.like();
+  start(sum, times_fifth(matrices_->right(adjoint, false), x.parity(form.parity)), q, matrices_->left(adjoint, false),
+        nullptr, {.a = scale(), .x = &source}, {});
+  matrices_->find(adjoint, false, true)->apply(other, sum, {}, {});
+}
+
+} // namespace quiver

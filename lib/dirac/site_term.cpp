@@ -1,0 +1,34 @@
+#include "dirac/site_term.hpp"
+
+#include "dirac/chiral.hpp"
+#include "fields/cell.hpp"
+#include "target/compile.hpp"
+
+namespace quiver {
+namespace {
+
+template <Format format, bool solves> struct SiteTermKernel {
+  using Args = SiteTermArgs;
+  using T = Real<format>;
+
+  static QUIVER_INLINE void run(const Args& args, int site, int row) {
+    const auto [out, in] = args.rows[row];
+    const auto psi = Cell<format, 12>::read({in}, site, ReadPath::direct);
+    const auto shift = static_cast<T>(args.term.shift);
+    const auto twist = static_cast<T>(args.term.twist);
+    Cell<format, 12>::write(
+        out, site,
+        solves ? solve_clover<format>(args.term.clover, site, ReadPath::readonly, psi, {shift, 0}, twist)
+               : times_clover<format>(args.term.clover, site, ReadPath::readonly, psi, shift, twist));
+  }
+};
+
+} // namespace
+
+Kernel<SiteTermArgs> site_term_kernel(Format format, bool solves) {
+  return with_format(format, [&]<class F>(F) {
+    return solves ? compile<SiteTermKernel<F::value, true>>() : compile<SiteTermKernel<F::value, false>>();
+  });
+}
+
+} // namespace quiver
