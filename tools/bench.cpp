@@ -10,12 +10,13 @@
 #include "quarks.hpp"
 #include "runtime/timing.hpp"
 #include "solvers/dirac_solve.hpp"
+#include "solvers/solve.hpp"
 
 namespace quiver::program {
 namespace {
 
 constexpr std::array formats{Format::f64, Format::f32, Format::i16};
-constexpr int many_sources = 12;
+constexpr int blas_vectors = 16;
 
 // An iteration in half precision, as its kernels are written.
 struct Iteration {
@@ -44,16 +45,42 @@ const std::vector<Subject>& subjects() {
   return all;
 }
 
+bool wants(const BenchRequest& asked, const char* kind) { return asked.only.empty() || asked.only == kind; }
+
+std::vector<int> batches_of(const BenchRequest& asked) {
+  return asked.sources > 0 ? std::vector{asked.sources} : std::vector{1, 12};
+}
+
+// The device memory of the most demanding line that is asked for. Vectors have one parity.
+double peak_bytes_per_site(const BenchRequest& asked) {
+  double peak = wants(asked, "blas") ? blas_vectors * cell_bytes(Format::f64, 12) / 2.0 : 0;
+  for (const Subject& subject : subjects()) {
+    const ActionEntry& action = action_for(subject.quarks);
+    const auto with_vectors = [&](int in_double, int in_half) {
+      const double each =
+          (in_double * cell_bytes(Format::f64, action.sources) + in_half * cell_bytes(Format::i16, action.sources)) /
+          2.0;
+      peak = std::max(peak, action.bytes_per_site + batches_of(asked).back() * each);
+    };
+    if (wants(asked, "hop")) with_vectors(2, 0);
+    for (const Iteration& step : subject.solvers)
+      if (wants(asked, "solver")) with_vectors(6, 3 + work_vectors({.method = step.method}));
+  }
+  return peak;
+}
+
 class Bench {
 public:
-  explicit Bench(const Job& job)
-      : job_(job), device_(job.lattice.context().device), sites_(job.lattice.half_volume()),
-        progress_(job.prints()), result_{job.lattice.global(), job.machine(), copy_bandwidth(device_), {}} {}
+  Bench(const Job& job, std::vector<int> batches)
+      : job_(job), batches_(std::move(batches)), device_(job.lattice.context().device),
+        sites_(job.lattice.half_volume()),
+        progress_(job.prints()), result_{job.lattice.global(), 2 * sites_, job.machine(), copy_bandwidth(device_), {}} {
+  }
 
   [[nodiscard]] const BenchResult& result() const { return result_; }
 
   void hops(const Subject& subject, const Quarks& quarks) {
-    for (const int sources : {1, many_sources})
+    for (const int sources : batches_)
       for (const Format format : formats) {
         const Field in = noise(quarks.action->shape(1), format, sources);
         Field out = in.like();
@@ -66,7 +93,7 @@ public:
 
   void vector_kernels() {
     for (const Format format : formats) {
-      const Field all = noise(Shape::wilson(1), format, 16);
+      const Field all = noise(Shape::wilson(1), format, blas_vectors);
       Field x = all[0];
       Field y = all[1];
       const Field z = all[2];
@@ -86,7 +113,7 @@ public:
     const Action& action = *quarks.action;
     const Shape shape = action.shape(1);
     for (const Iteration& step : subject.solvers)
-      for (const int sources : {1, many_sources}) {
+      for (const int sources : batches_) {
         const Field b = noise(shape, Format::f64, sources);
         Field x = b.like();
         const bool squares = needs_hermitian(step.method) && !action.reduced_is_hermitian();
@@ -139,6 +166,7 @@ private:
   }
 
   const Job& job_;
+  std::vector<int> batches_;
   Device& device_;
   double sites_;
   ProgressLine progress_;
@@ -149,14 +177,13 @@ private:
 
 int run_bench(const JobRequest& request, const BenchRequest& asked) {
   constexpr int reach = 3;
-  constexpr double bytes_per_site = 20000; // clover's fields, and a batch in BiCGStab
   const bool on_gpu = std::string_view(QUIVER_TARGET_NAME) == "CUDA";
   const Extents extents = asked.extents.value_or(on_gpu ? Extents{32, 32, 32, 64} : Extents{8, 8, 8, 16});
   const Job job(request, extents, reach);
-  job.require_memory(bytes_per_site, 0);
-  const auto wanted = [&](const char* kind) { return asked.only.empty() || asked.only == kind; };
+  job.require_memory(peak_bytes_per_site(asked), 0);
+  const auto wanted = [&](const char* kind) { return wants(asked, kind); };
 
-  std::optional<Bench> bench(std::in_place, job);
+  std::optional<Bench> bench(std::in_place, job, batches_of(asked));
   for (const Subject& subject : subjects()) {
     if (!wanted("hop") && (!wanted("solver") || subject.solvers.empty())) continue;
     const ActionEntry& action = action_for(subject.quarks);

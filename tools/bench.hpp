@@ -21,6 +21,7 @@ struct BenchLine {
 
 struct BenchResult {
   Extents extents;
+  double sites; // on one rank, of both parities
   std::string machine;
   double bandwidth; // of a copy, in bytes a second
   std::vector<BenchLine> lines;

@@ -216,6 +216,7 @@ Run add_bench(CLI::App& app) {
   add_extents(app, "--dim", bench->extents, "The extents (default: 32 32 32 64 on a GPU, or else 8 8 8 16)");
   add_choice(app, "--only", bench->only, Choices<std::string>{{"hop", "hop"}, {"blas", "blas"}, {"solver", "solver"}},
              "one kind of benchmark");
+  add_whole(app, "--sources", bench->sources, 1, "Sources at once in hops and solvers (default: 1, and then 12)");
   app.add_flag("--json", bench->json, "Print one JSON object");
   return [=](const JobRequest& job) { return run_bench(job, *bench); };
 }

@@ -74,6 +74,7 @@ struct PionRequest {
 struct BenchRequest {
   std::optional<Extents> extents;
   std::string only; // a kind of line, or empty for all
+  int sources = 0;  // in a batch; 0 times both 1 and 12
   bool json = false;
 };
 

@@ -83,11 +83,12 @@ std::string bench_text(const BenchResult& result) {
   std::string text = row("lattice", to_string(result.extents)) + row("device", result.machine) +
                      row("copy", fmt::format("{:.0f} GB/s, read plus write", 1e-9 * result.bandwidth));
   text += "\nFor one source, and for solvers one iteration:\n\n";
-  text += fmt::format("{:<24}{:<11}{:>7}{:>14}{:>14}{:>12}\n", "", "precision", "sources", "microseconds",
-                      "of the copy", "iterations");
+  text += fmt::format("{:<24}{:<11}{:>7}{:>14}{:>11}{:>14}{:>12}\n", "", "precision", "sources", "microseconds",
+                      "ns a site", "of the copy", "iterations");
   for (const BenchLine& line : result.lines)
-    text += fmt::format("{:<8}{:<16}{:<11}{:>7}{:>14.1f}{:>13.0f}%{}\n", line.kind, line.name, name_of(line.format),
-                        line.sources, 1e6 * line.seconds, 100 * line.bytes / line.seconds / result.bandwidth,
+    text += fmt::format("{:<8}{:<16}{:<11}{:>7}{:>14.1f}{:>11.4f}{:>13.0f}%{}\n", line.kind, line.name,
+                        name_of(line.format), line.sources, 1e6 * line.seconds, 1e9 * line.seconds / result.sites,
+                        100 * line.bytes / line.seconds / result.bandwidth,
                         line.iterations > 0 ? fmt::format("{:>12}", line.iterations) : "");
   return without_last_newline(text);
 }
@@ -100,6 +101,7 @@ std::string bench_json(const BenchResult& result) {
                                                   {"precision", name_of(line.format)},
                                                   {"sources", line.sources},
                                                   {"seconds", line.seconds},
+                                                  {"seconds_per_site", line.seconds / result.sites},
                                                   {"bytes", line.bytes},
                                                   {"fraction_of_copy", line.bytes / line.seconds / result.bandwidth}});
     if (line.iterations > 0) entry["iterations"] = line.iterations;

@@ -191,5 +191,14 @@ TEST_F(Program, BenchCountsTheBytesOfEachLine) {
               testing::AllOf(HasSubstr("norm2"), testing::Not(HasSubstr("wilson"))));
 }
 
+TEST_F(Program, BenchTimesOneSizeOfBatch) {
+  const nlohmann::json lines = run("bench --dim 4 4 4 4 --only solver --sources 2 --json").json().at("lines");
+  EXPECT_EQ(lines.size(), 3);
+  for (const nlohmann::json& line : lines) {
+    EXPECT_EQ(line.at("sources"), 2);
+    EXPECT_DOUBLE_EQ(256 * line.at("seconds_per_site").get<double>(), line.at("seconds").get<double>());
+  }
+}
+
 } // namespace
 } // namespace quiver::test
