@@ -1,5 +1,5 @@
 quiver_suite(solver_tests
-  SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp multi_shift_test.cpp tuning_test.cpp
+  SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp memory_test.cpp multi_shift_test.cpp tuning_test.cpp
   LINK quiver_api_fixture)
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 target_compile_options(solver_tests PRIVATE -O0)
