@@ -10,6 +10,9 @@ namespace quiver::api {
 // Borrows the resident fields. With `adjoint` it is the action whose M is the adjoint; param.dagger is not applied.
 // Collective: ranks must agree about the operator.
 std::unique_ptr<Action> make_action(Session& session, const QudaInvertParam& param, Dagger adjoint = Dagger::no);
+// The even-odd operators of tm_rho and of the symmetric Hasenbusch twist are not the reductions of their M. Where a
+// solve reduces M x = b, this gives the parameters whose even-odd operator is.
+QudaInvertParam as_solved(QudaInvertParam param);
 
 Dagger dagger_of(const QudaInvertParam& param);
 EvenOdd even_odd_form(const QudaInvertParam& param);

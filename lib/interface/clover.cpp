@@ -21,7 +21,7 @@ std::unique_ptr<CloverField> compute(const Links& links, QudaInvertParam& param)
 
 // Computes the term if `array` is null.
 std::unique_ptr<CloverField> make(Session& session, const void* array, QudaInvertParam& param) {
-  choose<bool>(param.dslash_type, "dslash_type", {{QUDA_CLOVER_WILSON_DSLASH, true}});
+  require_clover_type(param);
   const Links& links = session.loaded(QUDA_WILSON_LINKS).links;
   auto clover = array == nullptr ? compute(links, param)
                                  : std::make_unique<CloverField>(links.lattice(), array, clover_layout(param));

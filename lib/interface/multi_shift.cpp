@@ -1,4 +1,4 @@
-// invertMultiShiftQuda: (K^dagger K / f + offset) x = b for Wilson quarks, and (offset - D D) x = b for staggered ones.
+// invertMultiShiftQuda: (offset - D D) x = b for staggered quarks, and (K^dagger K / f + offset) x = b for all others.
 #include "blas/blas.hpp"
 #include "interface/action.hpp"
 #include "interface/guard.hpp"

@@ -36,16 +36,30 @@ Parity agreed_parity(const Action& action, QudaParity parity) {
   return parity_of(parity);
 }
 
-NativeOperator clover_operator(const Action& action, const QudaInvertParam& param, Parity parity, CloverPart part) {
-  choose<bool>(param.dslash_type, "dslash_type", {{QUDA_CLOVER_WILSON_DSLASH, true}});
-  return {1, 1, [&action, parity, part](Field& out, const Field& in) {
-            dynamic_cast<const Wilson&>(action).apply_site_term(out, in, part, parity);
+// The clover term alone, without any twist, on each flavour.
+NativeOperator clover_operator(Session& session, QudaInvertParam param, Parity parity, CloverPart part) {
+  require_clover_type(param);
+  param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
+  return {1, 1, [plain = std::shared_ptr(make_action(session, param)), parity, part](Field& out, const Field& in) {
+            Field flavours = out.unfolded();
+            dynamic_cast<const Wilson&>(*plain).apply_site_term(flavours, in.unfolded(), part, parity);
+          }};
+}
+
+// D^dagger A^-dagger, the adjoint of A^-1 D.
+NativeOperator adjoint_twisted_hop(const SchurAction& action, Parity to) {
+  return {1, 1, [&action, to](Field& out, const Field& in) {
+            Field divided = in.like();
+            action.apply_site_term(divided, in, CloverPart::inverse, opposite(to), {}, Dagger::yes);
+            action.start(out, divided, to, {}, {.dagger = Dagger::yes});
           }};
 }
 
 } // namespace
 
 NativeOperator hop_operator(const Action& action, const QudaInvertParam& param, QudaParity to) {
+  if (family_of(param) == Family::twisted && dagger_of(param) == Dagger::yes && even_odd_form(param).symmetric)
+    return adjoint_twisted_hop(dynamic_cast<const SchurAction&>(action), agreed_parity(action, to));
   return {1, hop_normalisation(param),
           [&action, parity = agreed_parity(action, to), dagger = dagger_of(param)](Field& out, const Field& in) {
             action.hop(out, in, parity, dagger);
@@ -87,7 +101,7 @@ void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParit
 void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
     apply(session, p, &out, &in, 1, [&](const Action& action) {
-      return clover_operator(action, p, agreed_parity(action, parity),
+      return clover_operator(session, p, agreed_parity(action, parity),
                              inverse != 0 ? CloverPart::inverse : CloverPart::term);
     });
   });

@@ -84,7 +84,8 @@ double relaxation_of(const QudaInvertParam& param) {
 }
 
 bool is_hermitian(const QudaInvertParam& param, const Problem& problem) {
-  return problem.route != Route::direct || (problem.even_odd && is_staggered(param));
+  return problem.route != Route::direct || (problem.even_odd && is_staggered(param)) ||
+         family_of(param) == Family::laplace;
 }
 
 Format sloppy_format(const QudaInvertParam& param, QudaPrecision precision, const char* member) {

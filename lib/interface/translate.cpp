@@ -22,7 +22,7 @@ SpinorLayout spinor_layout(const QudaInvertParam& param, Location location) {
                                     {QUDA_QDP_DIRAC_ORDER, SiteOrder::even_odd},
                                     {QUDA_CPS_WILSON_DIRAC_ORDER, SiteOrder::odd_even}});
   layout.spin_fastest = param.dirac_order == QUDA_QDP_DIRAC_ORDER;
-  if (!is_staggered(param))
+  if (!is_staggered(param) && family_of(param) != Family::laplace)
     layout.basis = choose<GammaBasis>(param.gamma_basis, "gamma_basis",
                                       {{QUDA_DEGRAND_ROSSI_GAMMA_BASIS, GammaBasis::degrand_rossi},
                                        {QUDA_UKQCD_GAMMA_BASIS, GammaBasis::ukqcd},
@@ -113,12 +113,28 @@ SpinorLayout output_layout(const QudaInvertParam& param) {
   return spinor_layout(param, location_of(param.output_location, "output_location"));
 }
 
-bool is_staggered(const QudaInvertParam& param) {
-  return choose<bool>(param.dslash_type, "dslash_type",
-                      {{QUDA_WILSON_DSLASH, false},
-                       {QUDA_CLOVER_WILSON_DSLASH, false},
-                       {QUDA_STAGGERED_DSLASH, true},
-                       {QUDA_ASQTAD_DSLASH, true}});
+Family family_of(const QudaInvertParam& param) {
+  return choose<Family>(param.dslash_type, "dslash_type",
+                        {{QUDA_WILSON_DSLASH, Family::wilson},
+                         {QUDA_CLOVER_WILSON_DSLASH, Family::wilson},
+                         {QUDA_CLOVER_HASENBUSCH_TWIST_DSLASH, Family::hasenbusch},
+                         {QUDA_TWISTED_MASS_DSLASH, Family::twisted},
+                         {QUDA_TWISTED_CLOVER_DSLASH, Family::twisted},
+                         {QUDA_DOMAIN_WALL_DSLASH, Family::domain_wall},
+                         {QUDA_DOMAIN_WALL_4D_DSLASH, Family::domain_wall},
+                         {QUDA_MOBIUS_DWF_DSLASH, Family::domain_wall},
+                         {QUDA_STAGGERED_DSLASH, Family::staggered},
+                         {QUDA_ASQTAD_DSLASH, Family::staggered},
+                         {QUDA_LAPLACE_DSLASH, Family::laplace}});
+}
+
+bool is_staggered(const QudaInvertParam& param) { return family_of(param) == Family::staggered; }
+
+void require_clover_type(const QudaInvertParam& param) {
+  choose<bool>(param.dslash_type, "dslash_type",
+               {{QUDA_CLOVER_WILSON_DSLASH, true},
+                {QUDA_CLOVER_HASENBUSCH_TWIST_DSLASH, true},
+                {QUDA_TWISTED_CLOVER_DSLASH, true}});
 }
 
 int source_count(const QudaInvertParam& param) {

@@ -68,7 +68,12 @@ CloverLayout clover_layout(const QudaInvertParam& param);
 SpinorLayout input_layout(const QudaInvertParam& param);
 SpinorLayout output_layout(const QudaInvertParam& param);
 
+// The dslash_types that take the same parameters.
+enum class Family { wilson, hasenbusch, twisted, domain_wall, staggered, laplace };
+Family family_of(const QudaInvertParam& param);
 bool is_staggered(const QudaInvertParam& param);
+// Throws unless the dslash_type has a clover term.
+void require_clover_type(const QudaInvertParam& param);
 // num_src, which must be from 1 to QUDA_MAX_MULTI_SRC.
 int source_count(const QudaInvertParam& param);
 

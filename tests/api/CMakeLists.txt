@@ -7,16 +7,17 @@ target_compile_definitions(api_param_tests PRIVATE QUIVER_INCLUDE_DIR="${PROJECT
 add_library(quiver_api_fixture STATIC fixture.cpp)
 target_link_libraries(quiver_api_fixture PUBLIC quiver_interface quiver_reference MPI::MPI_CXX GTest::gmock)
 quiver_suite(api_tests
-  SOURCES additions_test.cpp field_test.cpp layout_test.cpp lifetime_test.cpp operator_test.cpp plane_wave_test.cpp
-          refusal_test.cpp solve_test.cpp
+  SOURCES action_param_test.cpp action_solve_test.cpp additions_test.cpp field_test.cpp layout_test.cpp lifetime_test.cpp
+          operator_test.cpp plane_wave_test.cpp refusal_test.cpp solve_test.cpp
   LINK quiver_api_fixture)
 
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 target_compile_options(api_tests PRIVATE -O0)
 
 # The tests that repeat one thing many times gain nothing from more ranks.
-set(not_long --gtest_filter=-*LeakNothing:Equations.*)
-quiver_mpi_test(api_tests_2_ranks 2 api_tests ${not_long})
+set(not_long --gtest_filter=-*LeakNothing:Equations.*:*ActionSolves.InEvery*:*ALargeBatch*)
+# Twisted, domain-wall and Laplace operators run on four ranks only.
+quiver_mpi_test(api_tests_2_ranks 2 api_tests ${not_long}:*/twisted*:*/hasenbusch:*/domain_wall*:*mobius:*/laplace*)
 quiver_mpi_test(api_tests_4_ranks 4 api_tests ${not_long}:*ForcedReadPath*:*ABatchOfHops* 2 1 2 1)
 
 add_executable(api_job job.cpp)

@@ -35,6 +35,11 @@ bool on_one_rank() { return volume_of(grid) == 1; }
 const Device& library_device() { return api::current_session()->context.device; }
 int tuned_count() { return api::current_session()->context.tuner.tuned_count(); }
 
+void set_mobius_slice(QudaInvertParam& param, int s, reference::Complex b, reference::Complex c) {
+  std::memcpy(&param.b_5[s], &b, sizeof b);
+  std::memcpy(&param.c_5[s], &c, sizeof c);
+}
+
 testing::AssertionResult close(const Spinor& result, const Spinor& expected, double bound) {
   const double distance = relative_distance(result, expected);
   if (distance <= bound) return testing::AssertionSuccess();
@@ -90,6 +95,12 @@ Api::Api() {
 
   param.kappa = 0.11;
   param.mass = 0.8;
+  param.mu = 0.7;
+  param.epsilon = 0.4;
+  param.twist_flavor = QUDA_TWIST_SINGLET;
+  param.m5 = -1.5;
+  param.Ls = param.laplace3D = 4;
+  for (int s = 0; s < QUDA_MAX_DWF_LS; s++) set_mobius_slice(param, s, 1.5, 0.5);
   param.matpc_type = QUDA_MATPC_EVEN_EVEN;
   param.dagger = QUDA_DAG_NO;
   param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
@@ -158,7 +169,7 @@ void Api::load(QudaDslashType action, HostLinks links) {
   gauge.staggered_phase_type = staggered ? QUDA_STAGGERED_PHASE_MILC : QUDA_STAGGERED_PHASE_NO;
   gauge.staggered_phase_applied = staggered ? 1 : 0;
   reference::Background& fields = background.emplace(staggered ? with_staggered_phases(links) : std::move(links));
-  if (action == QUDA_CLOVER_WILSON_DSLASH) fields.set_clover(random_clover(fields.links.lattice, 2, 0.05));
+  if (reference::has_clover(param)) fields.set_clover(random_clover(fields.links.lattice, 2, 0.05));
   if (action == QUDA_ASQTAD_DSLASH) {
     gauge.scale = -1.0 / 24;
     fields.long_links = long_links(fields.links, gauge.scale);
@@ -180,12 +191,13 @@ void Api::reload() {
 }
 
 Spinor Api::source(Sites sites, int seed) const {
-  return random_spinor(background->links.lattice, 100 + seed, sites, reference::is_staggered(param) ? 1 : 4);
+  return random_spinor(background->links.lattice, 100 + seed, sites, reference::spins_of(param),
+                       reference::slices_of(param));
 }
 
 Spinor Api::through(const Spinor& in, Sites out_sites, const std::function<void(void*, void*)>& call) {
   Spinor mine = ranks().local(in);
-  Spinor out(mine.lattice, out_sites, mine.spins);
+  Spinor out(mine.lattice, out_sites, mine.spins, mine.slices);
   std::ranges::fill(out.values, NAN);
   call(out.data(), mine.data());
   EXPECT_TRUE(same_bits(mine.values, ranks().local(in).values)) << "the call changed its input";

@@ -45,6 +45,8 @@ template <class T> bool same_bits(const std::vector<T>& a, const std::vector<T>&
   return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size() * sizeof(T)) == 0;
 }
 
+void set_mobius_slice(QudaInvertParam& param, int s, reference::Complex b, reference::Complex c);
+
 testing::AssertionResult close(const Spinor& result, const Spinor& expected, double bound = 1e-13);
 // Passes if the call gives the error handler one message, which has all the words.
 testing::AssertionResult refused(const std::function<void()>& call, std::initializer_list<const char*> words);

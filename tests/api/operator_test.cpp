@@ -1,14 +1,21 @@
 // dslashQuda, MatQuda and MatDagMatQuda, against the host and against identities.
-#include "api/fixture.hpp"
+#include "api/actions.hpp"
 
 namespace quiver::test {
 namespace {
 
 using Halos = Api;
 
-class EveryAction : public Api, public testing::WithParamInterface<QudaDslashType> {
+class EveryAction : public Api, public testing::WithParamInterface<ActionCase> {
 protected:
-  EveryAction() { load(GetParam(), GetParam() == QUDA_ASQTAD_DSLASH ? LocalExtents{6, 4, 4, 8} : uneven); }
+  EveryAction() {
+    GetParam().adjust(param);
+    param.dslash_type = GetParam().type;
+    if (param.dslash_type == QUDA_ASQTAD_DSLASH)
+      load(param.dslash_type, LocalExtents{6, 4, 4, 8});
+    else
+      load(param.dslash_type, reference::slices_of(param) == 1 ? uneven : LocalExtents{6, 2, 2, 4});
+  }
 
   // M, then each even-odd form.
   void for_each_form(const std::function<void()>& check) {
@@ -23,14 +30,7 @@ protected:
   }
 };
 
-std::string name_of_action(const testing::TestParamInfo<QudaDslashType>& info) {
-  return std::array{"wilson", "clover", "staggered", "asqtad"}.at(info.index);
-}
-
-INSTANTIATE_TEST_SUITE_P(Operators, EveryAction,
-                         testing::Values(QUDA_WILSON_DSLASH, QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH,
-                                         QUDA_ASQTAD_DSLASH),
-                         name_of_action);
+INSTANTIATE_TEST_SUITE_P(Operators, EveryAction, testing::ValuesIn(action_cases), name_of_action);
 
 TEST_P(EveryAction, MatchesTheHostInEveryFormAndNormalisation) {
   for (const QudaMassNormalization normalisation : normalisations)
@@ -47,6 +47,15 @@ TEST_P(EveryAction, MatchesTheHostInEveryFormAndNormalisation) {
         EXPECT_TRUE(close(mat_dag_mat(in), host().mat_dag_mat(in)));
       });
     }
+}
+
+TEST_P(EveryAction, MatchesTheHostInEveryPrecisionAndBasis) {
+  for (int k = 0; k < 4; k++) {
+    set_precision(precisions.at(k % 3));
+    param.gamma_basis = reference::gamma_bases.at(3 - k);
+    param.dagger = daggers.at(k % 2);
+    for_each_form([&] { EXPECT_TRUE(close(mat(source()), host().mat(source()), rounding(param.cuda_prec))) << k; });
+  }
 }
 
 TEST_P(EveryAction, DaggerGivesTheAdjoint) {
@@ -68,12 +77,16 @@ TEST_P(EveryAction, IsGaugeCovariant) {
     if (background->clover) createCloverQuda(&param);
   };
   const reference::Rotation g = random_rotation(background->links.lattice, 9);
+  const auto rotated = [&](const Spinor& psi) {
+    return param.dslash_type == QUDA_DOMAIN_WALL_DSLASH ? exchange_odd_slices(rotate(g, exchange_odd_slices(psi)))
+                                                        : rotate(g, psi);
+  };
   load_fields();
-  const Spinor rotated_last = rotate(g, mat(source()));
+  const Spinor rotated_last = rotated(mat(source()));
   background->links = rotate(g, background->links);
   if (background->long_links) background->long_links = rotate(g, *background->long_links, 3);
   load_fields();
-  EXPECT_TRUE(close(mat(rotate(g, source())), rotated_last));
+  EXPECT_TRUE(close(mat(rotated(source())), rotated_last));
 }
 
 TEST_P(EveryAction, ABatchOfHopsGivesTheBitsOfSingleOnes) {

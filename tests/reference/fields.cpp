@@ -42,9 +42,10 @@ Spinor add_multiple(Spinor a, double factor, const Spinor& b) {
   return a;
 }
 
-double site_norm2(const Spinor& a, Index site, int slice) {
+double site_norm2(const Spinor& a, Index site) {
   double sum = 0;
-  for (int k = 0; k < a.per_site(); k++) sum += std::norm(a.at(site, 0, slice)[k]);
+  for (int s = 0; s < a.slices; s++)
+    for (int k = 0; k < a.per_site(); k++) sum += std::norm(a.at(site, 0, s)[k]);
   return sum;
 }
 
@@ -164,12 +165,11 @@ double heavy_quark_residual(const Spinor& r, const Spinor& x) {
   require_same_shape(r, x);
   double sum = 0;
 #pragma omp parallel for reduction(+ : sum)
-  for (Index site = x.first_site(); site < x.end_site(); site++)
-    for (int s = 0; s < x.slices; s++) {
-      const double size = site_norm2(x, site, s);
-      sum += size == 0 ? 1 : site_norm2(r, site, s) / size;
-    }
-  return std::sqrt(sum / static_cast<double>(x.end_site() - x.first_site()) / x.slices);
+  for (Index site = x.first_site(); site < x.end_site(); site++) {
+    const double size = site_norm2(x, site);
+    sum += size == 0 ? 1 : site_norm2(r, site) / size;
+  }
+  return std::sqrt(sum / static_cast<double>(x.end_site() - x.first_site()));
 }
 
 } // namespace quiver::reference

@@ -108,7 +108,7 @@ double norm2(const Spinor& a);
 double relative_distance(const Spinor& a, const Spinor& expected);
 // The largest error of a component, over the largest component of `expected`.
 double max_deviation(const Spinor& a, const Spinor& expected);
-// The root of the mean over sites and slices of |r|^2 / |x|^2. A site where x vanishes counts as 1.
+// The root of the mean over sites of |r|^2 / |x|^2, each with all its slices. A site where x vanishes counts as 1.
 double heavy_quark_residual(const Spinor& r, const Spinor& x);
 
 } // namespace quiver::reference

@@ -48,13 +48,4 @@ Spinor twisted_inverse(const Clover* clover, Twist twist, Spinor psi) {
   return psi;
 }
 
-std::array<double, 2> twisted_trace_log(const Clover& clover, Twist twist, int flavours) {
-  std::array<double, 2> sums{};
-  for (Index site = 0; site < clover.lattice.volume(); site++)
-    for (int block = 0; block < 2; block++)
-      sums[site / clover.lattice.half_volume()] +=
-          std::log(std::abs(twisted_block(&clover, twist, flavours, site, block).partialPivLu().determinant()));
-  return sums;
-}
-
 } // namespace quiver::reference

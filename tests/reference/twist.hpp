@@ -15,7 +15,4 @@ struct Twist {
 Spinor twisted_term(const Clover* clover, Twist twist, const Spinor& psi);
 Spinor twisted_inverse(const Clover* clover, Twist twist, Spinor psi);
 
-// The sums of log |det A| over the even and over the odd sites.
-std::array<double, 2> twisted_trace_log(const Clover& clover, Twist twist, int flavours);
-
 } // namespace quiver::reference
