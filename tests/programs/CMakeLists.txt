@@ -18,8 +18,11 @@ add_test(NAME invert_matrix COMMAND invert_test --dim 4 2 2 4 --enable-testing t
 add_test(NAME staggered_invert_matrix COMMAND staggered_invert_test --dim 4 2 2 4 --enable-testing true --mass 0.8)
 quiver_mpi_test(invert_with_schwarz 2 invert_test --dim 4 4 2 4 --gridsize 1 1 2 1 --inv-type gcr --solve-type direct-pc
                 --precon-type mr --precon-schwarz-type additive --prec-precondition half --nsrc 3 --nsrc-tile 3)
+add_test(NAME staggered_invert_defaults COMMAND staggered_invert_test --dim 4 4 4 4)
+add_test(NAME staggered_invert_reports_a_miss COMMAND staggered_invert_test --dim 4 4 4 4 --tol 1e-7)
 add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
-set_tests_properties(invert_reports_a_miss PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
+set_tests_properties(invert_reports_a_miss staggered_invert_reports_a_miss
+                     PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
 
 set(multigrid --dim 4 4 4 4 --dslash-type clover --prec double --prec-sloppy single --prec-precondition half --tol 1e-10
               --inv-multigrid true --inv-type gcr --solve-type direct-pc --nsrc 2 --nsrc-tile 2)

@@ -67,7 +67,7 @@ void benchmark(const Session& session, Problem& problem, const Case& c) {
   const Timing t = time_operator(kind_of(c.operation), param, QUDA_EVEN_PARITY, options.nsrc, options.niter);
   const reference::Lattice local(options.dim);
   const double sites =
-      options.nsrc *
+      options.nsrc * reference::slices_of(param) *
       static_cast<double>(output_sites(c.operation, param) == Sites::all ? local.volume() : local.half_volume());
   const double giga = 1e-9 / t.seconds_per_call;
   session.print("{:f}us per kernel call", 1e6 * t.seconds_per_call);
@@ -115,7 +115,7 @@ void verify(const Session& session, Problem& problem, const Case& c) {
   std::vector<Spinor> out;
   for (int k = 0; k < sources; k++) {
     in.push_back(session.ranks.local(problem.source(param, in_sites, k)));
-    out.emplace_back(in[k].lattice, out_sites, in[k].spins);
+    out.emplace_back(in[k].lattice, out_sites, in[k].spins, in[k].slices);
   }
   apply_in_library(out, in, kind, param);
 

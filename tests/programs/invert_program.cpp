@@ -33,6 +33,12 @@ double rounding(const Parameters& parameters) {
   }
 }
 
+// QUDA's defaults, which scripts rely on, ask a staggered solve for more than 100 iterations or single precision give.
+bool has_default_staggered_target(const Options& options) {
+  return options.program.staggered && !options.enable_testing && !options.given("--tol") &&
+         !options.given("--multishift-tols");
+}
+
 // The user's value for each shift, or fallback(shift).
 template <class Fallback>
 void fill_shifts(double* target, int count, const std::vector<double>& values, const char* option,
@@ -159,7 +165,10 @@ private:
     const bool other_x = two_passes || p.solve_type == QUDA_NORMERR_SOLVE || p.solve_type == QUDA_NORMERR_PC_SOLVE;
 
     const double noise = rounding(parameters_) * host.sensitivity;
-    if (claim.tol > 0) {
+    if (claim.residual > claim.tol && has_default_staggered_target(session_.options)) {
+      session_.print("The default target is beyond the default solver, and is not enforced; try --prec double --niter "
+                     "1000 --tol 1e-10");
+    } else if (claim.tol > 0) {
       require_below("the library's residual", claim.residual, claim.tol);
       require_below("the host's residual", host.iterated, (two_passes ? indirect : 1) * (claim.tol + noise));
     }

@@ -33,3 +33,22 @@ quiver_mpi_test(wilson_dslash_16_ranks 16 ${wilson} --test Mat --recon 12 --dim 
 quiver_mpi_test(hisq_dslash_16_ranks 16 ${hisq} --test Mat --prec double --recon 13 --dim 4 4 4 4 --gridsize 2 2 2 2)
 quiver_mpi_test(wilson_dslash_batch_x_fastest 4 dslash_test --enable-testing true --test Dslash --nsrc 3 --anisotropy 2.38
                 --dim 4 2 2 4 --gridsize 2 1 1 2 --rank-order row)
+
+# Twisted, domain-wall and Laplace operators: the whole matrix on one rank, and the solvers' operator on four.
+function(action_tests name)
+  set(action --compute-clover true --mu 0.7 --epsilon 0.3 --Lsdim 4 --dslash-type ${ARGN})
+  add_test(NAME ${name}_dslash_matrix COMMAND dslash_test --enable-testing true ${action} --dim 4 2 2 6)
+  quiver_mpi_test(${name}_dslash_4_ranks 4 dslash_test --enable-testing true ${action} --dim 4 2 2 4 --gridsize 2 1 1 2
+                  --recon 12 --nsrc 2 --gtest_filter=*_Dslash*:*_Mat:*MatPCDagMatPC_even_even:*MatPC_odd_odd_asym_dagger)
+  add_test(NAME ${name}_invert_matrix COMMAND invert_test --enable-testing true ${action} --dim 4 2 2 2 --mass 0.5
+                                              --inv-type cg --prec-sloppy half --nsrc 2 --nsrc-tile 2)
+endfunction()
+action_tests(twisted_mass twisted-mass)
+action_tests(twisted_clover twisted-clover)
+action_tests(twisted_doublet twisted-mass --flavor nondeg-doublet)
+action_tests(twisted_clover_doublet twisted-clover --flavor nondeg-doublet)
+action_tests(hasenbusch clover-hasenbusch-twist)
+action_tests(domain_wall domain-wall)
+action_tests(domain_wall_4d domain-wall-4d)
+action_tests(mobius mobius)
+action_tests(laplace laplace)

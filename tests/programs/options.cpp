@@ -1,5 +1,7 @@
 #include "programs/options.hpp"
 
+#include "reference/terms.hpp"
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -60,7 +62,6 @@ struct Extra {
   double b5 = 1.5, c5 = 0.5;
   bool dagger = false, multigrid = false, deflate = false;
   int shifts = 1;
-  int fifth_extent = 16;
   QudaPrecision null_precision = QUDA_INVALID_PRECISION;
 };
 
@@ -82,6 +83,8 @@ Parameters default_parameters(bool staggered) {
   p.m5 = -1.5;
   p.twist_flavor = QUDA_TWIST_SINGLET;
   p.clover_csw = 1;
+  p.Ls = 16;
+  p.laplace3D = 4;
   p.matpc_type = QUDA_MATPC_EVEN_EVEN;
   p.mass_normalization = QUDA_KAPPA_NORMALIZATION;
   p.dirac_order = QUDA_DIRAC_ORDER;
@@ -117,7 +120,7 @@ void add_geometry(CLI::App& app, Options& o, Extra& extra) {
     add.count("--" + axis + "dim", o.dim[mu], max_extent, "The " + axis + " extent");
     add.count("--" + axis + "gridsize", o.grid[mu], max_extent, "Ranks along " + axis);
   }
-  add.count("--Lsdim", extra.fifth_extent, QUDA_MAX_DWF_LS, "The fifth extent");
+  add.count("--Lsdim", o.parameters.invert.Ls, QUDA_MAX_DWF_LS, "The fifth extent");
   add.choice("--rank-order", o.x_rank_fastest, {{"col", false}, {"row", true}}, "col: t runs fastest; row: x does");
   add.value("--partition", o.partition, "Use halos even on one rank along x (1), y (2), z (4), t (8)")
       ->check(CLI::Range(0, 15));
@@ -185,6 +188,7 @@ void add_operator(CLI::App& app, Options& o, Extra& extra) {
   add.value("--m5", p.m5, "Minus the height of the domain wall");
   add.value("--b5", extra.b5, "Moebius b");
   add.value("--c5", extra.c5, "Moebius c");
+  add.value("--laplace3D", p.laplace3D, "The directions of the Laplacian: 3 leaves out t, and 4 keeps it");
 }
 
 void add_solver(CLI::App& app, Options& o, Extra& extra) {
@@ -258,15 +262,13 @@ void finish(Options& o, Extra& extra) {
 
   QudaInvertParam& p = o.parameters.invert;
   std::copy(extra.split_grid.begin(), extra.split_grid.end(), p.split_grid);
+  const bool wall = reference::is_domain_wall(p);
   const double diagonal = 1 + 3 / o.parameters.gauge.anisotropy;
-  if (o.given("--kappa"))
+  if (!o.given("--kappa"))
+    p.kappa = p.dslash_type == QUDA_LAPLACE_DSLASH ? 1 / (8 + p.mass) : 0.5 / (wall ? 5 + p.m5 : diagonal + p.mass);
+  else if (!wall)
     p.mass = 0.5 / p.kappa - diagonal;
-  else
-    p.kappa = 0.5 / (diagonal + p.mass);
   p.dagger = extra.dagger ? QUDA_DAG_YES : QUDA_DAG_NO;
-  const bool five_dimensional =
-      p.dslash_type >= QUDA_DOMAIN_WALL_DSLASH && p.dslash_type <= QUDA_MOBIUS_DWF_EOFA_DSLASH;
-  p.Ls = five_dimensional ? extra.fifth_extent : 1;
   std::fill_n(p.b_5, p.Ls, extra.b5);
   std::fill_n(p.c_5, p.Ls, extra.c5);
   p.maxiter = o.niter;

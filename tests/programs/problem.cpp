@@ -17,7 +17,8 @@ constexpr std::uint64_t first_source_seed = 100;
 
 // Every rank holds the global fields, and the host's checks need several more vectors.
 void require_host_memory(const Session& session) {
-  const double bytes_per_site = 4000 + 600.0 * (session.options.nsrc + session.options.parameters.invert.num_offset);
+  const QudaInvertParam& p = session.options.parameters.invert;
+  const double bytes_per_site = 4000 + 600.0 * slices_of(p) * (session.options.nsrc + p.num_offset);
   const double needed = bytes_per_site * static_cast<double>(session.lattice.volume());
   const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (needed > present)
@@ -78,11 +79,11 @@ void Problem::load(Parameters& parameters) {
   if (parameters.invert.dslash_type != action_) build(parameters);
   if (is_staggered(parameters.invert)) return load_staggered(parameters.gauge);
   load_links(session_.ranks, background_->links, QUDA_WILSON_LINKS, parameters.gauge);
-  if (background_->clover) load_clover(parameters.invert);
+  if (has_clover(parameters.invert)) load_clover(parameters.invert);
 }
 
 Spinor Problem::source(const QudaInvertParam& param, Sites sites, int k) const {
-  return random_spinor(session_.lattice, first_source_seed + k, sites, is_staggered(param) ? 1 : 4);
+  return random_spinor(session_.lattice, first_source_seed + k, sites, spins_of(param), slices_of(param));
 }
 
 void Problem::build(const Parameters& parameters) {
@@ -102,7 +103,8 @@ void Problem::build(const Parameters& parameters) {
     background_->long_links = long_links(links, naik_coefficient());
   }
 
-  if (p.dslash_type == QUDA_CLOVER_WILSON_DSLASH) {
+  const bool host_needs_it = session_.options.verify || session_.options.enable_testing || p.compute_clover == 0;
+  if (has_clover(p) && host_needs_it) {
     const double coefficient = p.clover_coeff != 0 ? p.clover_coeff : p.kappa * p.clover_csw;
     background_->set_clover(p.compute_clover != 0 ? compute_clover(background_->links, coefficient)
                                                   : random_clover(session_.lattice, field_seed));

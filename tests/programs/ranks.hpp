@@ -41,7 +41,7 @@ public:
   // The global spinor, on every rank, bit for bit. Collective.
   [[nodiscard]] Spinor gather(Spinor part) const {
     if (!several()) return part;
-    Spinor global(global_lattice(part.lattice.extents()), part.sites, part.spins);
+    Spinor global(global_lattice(part.lattice.extents()), part.sites, part.spins, part.slices);
     place_part(global, part, origin(part.lattice.extents()));
     constexpr Index chunk = 1 << 26; // MPI counts in ints
     for (Index start = 0; start < std::ssize(global.values); start += chunk) {

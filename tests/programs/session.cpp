@@ -1,6 +1,7 @@
 #include "programs/session.hpp"
 
 #include "comm/communicator.hpp"
+#include "reference/terms.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>
@@ -60,6 +61,8 @@ void Session::print_settings() const {
     row("cases", "the test matrix");
   } else {
     row("action", spell(actions, p.dslash_type) + (p.dagger == QUDA_DAG_YES ? ", adjoint" : ""));
+    if (reference::is_twisted(p)) row("flavours", spell(flavors, p.twist_flavor));
+    if (reference::is_domain_wall(p)) row("fifth extent", p.Ls);
     row("even-odd form", spell(matpc_types, p.matpc_type));
     row("precision, sloppy", spell(precisions, p.cuda_prec) + ", " + spell(precisions, p.cuda_prec_sloppy));
     row("reals a link, sloppy",

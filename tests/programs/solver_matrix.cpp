@@ -1,5 +1,7 @@
 #include "programs/solver_matrix.hpp"
 
+#include "reference/terms.hpp"
+
 #include <fmt/core.h>
 
 #include <stdexcept>
@@ -56,7 +58,9 @@ std::vector<System> staggered_systems(QudaInverterType solver) {
 
 std::vector<System> systems_for(const Options& options, QudaInverterType solver) {
   const QudaInvertParam& chosen = options.parameters.invert;
-  std::vector<System> systems = options.program.staggered ? staggered_systems(solver) : wilson_systems(solver);
+  std::vector<System> systems = reference::is_staggered(chosen) ? staggered_systems(solver) : wilson_systems(solver);
+  if (chosen.dslash_type == QUDA_LAPLACE_DSLASH && needs_hermitian(solver))
+    systems.insert(systems.end(), {{QUDA_DIRECT_SOLVE, QUDA_MAT_SOLUTION}, {QUDA_DIRECT_PC_SOLVE, QUDA_MAT_SOLUTION}});
   std::erase_if(systems, [&](const System& system) {
     return (system.shifted && solver != QUDA_CG_INVERTER) ||
            (options.given("--multishift") && system.shifted != (chosen.num_offset > 0)) ||
@@ -78,10 +82,12 @@ std::vector<SolverCase> solver_matrix(const Options& options) {
 
   std::vector sloppy_precisions{QUDA_DOUBLE_PRECISION, QUDA_SINGLE_PRECISION, QUDA_HALF_PRECISION};
   std::erase_if(sloppy_precisions, [&](QudaPrecision sloppy) { return sloppy > p.cuda_prec; });
-  const std::vector methods{QUDA_CG_INVERTER,      QUDA_PCG_INVERTER,      QUDA_CA_CG_INVERTER,
-                            QUDA_CGNE_INVERTER,    QUDA_CGNR_INVERTER,     QUDA_CA_CGNE_INVERTER,
-                            QUDA_CA_CGNR_INVERTER, QUDA_BICGSTAB_INVERTER, QUDA_BICGSTABL_INVERTER,
-                            QUDA_GCR_INVERTER,     QUDA_CA_GCR_INVERTER,   QUDA_MR_INVERTER};
+  std::vector methods{QUDA_CG_INVERTER,        QUDA_PCG_INVERTER,     QUDA_CA_CG_INVERTER,   QUDA_CGNE_INVERTER,
+                      QUDA_CGNR_INVERTER,      QUDA_CA_CGNE_INVERTER, QUDA_CA_CGNR_INVERTER, QUDA_BICGSTAB_INVERTER,
+                      QUDA_BICGSTABL_INVERTER, QUDA_GCR_INVERTER,     QUDA_CA_GCR_INVERTER,  QUDA_MR_INVERTER};
+  // The spectrum of a domain-wall operator surrounds the origin, so only its normal equations suit Krylov methods.
+  if (reference::is_domain_wall(p))
+    std::erase_if(methods, [](QudaInverterType m) { return !needs_hermitian(m) && !forms_normal_equations(m); });
 
   std::vector<SolverCase> cases;
   for (const QudaDslashType action : options.action_axis())
