@@ -39,8 +39,9 @@ T whole_number(const std::string& name, const std::string& text, T least, T most
 
 double real_number(const std::string& name, const std::string& text, Sign sign) {
   const std::optional<double> value = number_in<double>(text);
-  require(value && std::isfinite(*value) && (*value > 0 || (*value == 0 && sign == Sign::not_negative)),
-          "{} is '{}'; it must be a finite number, {}", name, text, sign == Sign::positive ? "above 0" : "0 or more");
+  require(value && std::isfinite(*value), "{} is '{}'; it must be a finite number", name, text);
+  require(*value > 0 || sign == Sign::any || (*value == 0 && sign == Sign::not_negative), "{} is '{}'; it must be {}",
+          name, text, sign == Sign::positive ? "above 0" : "0 or more");
   return *value;
 }
 
@@ -138,9 +139,12 @@ void add_quarks(CLI::App& app, QuarkRequest& quarks) {
   add_choice(app, "--action", quarks.action, names_in(action_table()), "the kind of quark")->required();
   for (const ParameterEntry& parameter : parameter_table()) {
     const std::string name = "--" + parameter.name;
-    add_text(app, name, "X", fmt::format("{} (for {})", parameter.help, actions_with(parameter.name)),
+    add_text(app, name, parameter.whole ? "N" : "X",
+             fmt::format("{} (for {})", parameter.help, actions_with(parameter.name)),
              [name, &parameter, &quarks](const std::string& text) {
-               quarks.parameters[parameter.name] = real_number(name, text, parameter.sign);
+               quarks.parameters[parameter.name] =
+                   parameter.whole ? whole_number(name, text, parameter.whole->first, parameter.whole->second)
+                                   : real_number(name, text, parameter.sign);
              });
   }
 }

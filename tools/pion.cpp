@@ -19,8 +19,9 @@ constexpr SpinorLayout as_in_files{.order = SiteOrder::natural};
 
 // All sources at once if the device's total memory and QUDA_MAX_MULTI_RHS allow it, or else equal batches. Throws if
 // not even one fits.
-int batch_size(const Job& job, const ActionEntry& action, const SolverRequest& solver) {
-  const double per_source = Propagator::bytes_per_site(solver.name, action.sources);
+int batch_size(const Job& job, const QuarkRequest& quarks, const SolverRequest& solver) {
+  const ActionEntry& action = action_for(quarks);
+  const double per_source = Propagator::bytes_per_site(solver.name, action.sources * slices_in(quarks));
   const double hierarchy = solver.name == multigrid_name ? plan_multigrid(job, solver.multigrid) : 0;
   const double spare = job.require_memory(action.bytes_per_site + hierarchy + per_source, link_bytes_per_site);
   const int limit = job.context.options.max_batch;
@@ -67,7 +68,7 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
   std::vector<double> host(std::size_t{2} * action.sources * job.lattice.volume());
   ProgressLine progress(job.prints());
   for (int first = 0; first < action.sources; first += batch) {
-    Field b(job.lattice, quarks.action->shape(2), Format::f64, std::min(batch, action.sources - first));
+    Field b(job.lattice, Shape{action.sources, 2}, Format::f64, std::min(batch, action.sources - first));
     set_point_sources(b, first, host);
     Field x = b.like();
     const SolveReport report = propagator.solve(x, b, [&](int iteration, double residual) {
@@ -122,12 +123,13 @@ void check_outputs(const PionRequest& pion, const GaugeInput& input, const Actio
 
 int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion) {
   const ActionEntry& action = action_for(pion.quarks);
+  require(action.name != "laplace", "--action laplace is not a quark, and has no pion; it is for quiver eigen");
   if (pion.solver.name.empty()) pion.solver.name = action.solver;
   check_multigrid_options(pion.solver, action);
   check_outputs(pion, input, action);
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents, action.reach);
-  const int batch = batch_size(job, action, pion.solver);
+  const int batch = batch_size(job, pion.quarks, pion.solver);
   std::unique_ptr<PropagatorWriter> writer;
   if (pion.save)
     writer = std::make_unique<PropagatorWriter>(
@@ -146,7 +148,7 @@ int run_demo(const JobRequest& request) {
   pion.solver.tolerance = 1e-10;
 
   const Job job(request, ensemble.extents);
-  const int batch = batch_size(job, action_for(pion.quarks), pion.solver);
+  const int batch = batch_size(job, pion.quarks, pion.solver);
   job.print(fmt::format("Generating a quenched {} lattice: beta {}, {} sweeps", to_string(ensemble.extents),
                         ensemble.beta, ensemble.sweeps));
   GaugeField links = generate_links(job, ensemble);

@@ -37,7 +37,13 @@ double Propagator::bytes_per_site(const std::string& solver, int components) {
 }
 
 SolveReport Propagator::solve(Field& x, const Field& b, const Watcher& watch) const {
-  return solve_to_goal(quarks_, solver_.inverse, x, b, {request_.tolerance, request_.max_iterations, watch});
+  const Goal goal{request_.tolerance, request_.max_iterations, watch};
+  if (!quarks_.walls) return solve_to_goal(quarks_, solver_.inverse, x, b, goal);
+  const Field source = quarks_.walls->source_for(b);
+  Field psi = source.like();
+  SolveReport report = solve_to_goal(quarks_, solver_.inverse, psi, source, goal);
+  x = quarks_.walls->solution_of(psi);
+  return report;
 }
 
 } // namespace quiver::program

@@ -34,7 +34,7 @@ public:
   static double bytes_per_site(const std::string& solver, int components);
 
   // The report's true residuals are |b - M x| / |b|, and they alone decide what has converged. No source is zero.
-  // Collective.
+  // x and b are four-dimensional; with a fifth dimension, the residuals are those of the whole system. Collective.
   SolveReport solve(Field& x, const Field& b, const Watcher& watch) const;
 
   [[nodiscard]] const PreparedSolver& solver() const { return solver_; }

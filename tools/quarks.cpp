@@ -19,6 +19,23 @@ Quarks make_clover(GaugeField links, const Parameters& parameters) {
   return wilson_quarks(std::move(links), parameters.at("kappa"), parameters.at("csw"), antiperiodic);
 }
 
+Quarks make_twisted(GaugeField links, const Parameters& parameters) {
+  const bool with_clover = parameters.contains("csw") && parameters.at("csw") != 0;
+  return wilson_quarks(std::move(links), parameters.at("kappa"),
+                       with_clover ? std::optional(parameters.at("csw")) : std::nullopt, antiperiodic,
+                       parameters.at("mu"));
+}
+
+Quarks make_mobius(GaugeField links, const Parameters& parameters) {
+  const DomainWallSettings wall{parameters.at("mass"), -parameters.at("m5"), static_cast<int>(parameters.at("ls"))};
+  return mobius_quarks(std::move(links), {wall, {parameters.at("b5")}, {parameters.at("c5")}}, antiperiodic);
+}
+
+Quarks make_laplace(GaugeField links, const Parameters& parameters) {
+  return laplace_quarks(std::move(links),
+                        parameters.contains("directions") ? static_cast<int>(parameters.at("directions")) : 4);
+}
+
 Quarks make_staggered(GaugeField links, const Parameters& parameters) {
   return staggered_quarks(std::move(links), parameters.at("mass"), antiperiodic);
 }
@@ -32,8 +49,14 @@ constexpr double all_formats = 8 + 4 + 2;
 constexpr double link_bytes(int reals) { return 4 * (sizeof(Link) + reals * all_formats); }
 constexpr double clover_bytes = 2 * 72 * all_formats;
 
+std::vector<std::string> all_parameters(const ActionEntry& action) {
+  std::vector<std::string> names = action.parameters;
+  names.insert(names.end(), action.optional_parameters.begin(), action.optional_parameters.end());
+  return names;
+}
+
 bool takes(const ActionEntry& action, const std::string& parameter) {
-  return std::ranges::count(action.parameters, parameter) > 0;
+  return std::ranges::count(all_parameters(action), parameter) > 0;
 }
 
 } // namespace
@@ -42,7 +65,13 @@ const std::vector<ParameterEntry>& parameter_table() {
   static const std::vector<ParameterEntry> table{
       {"kappa", "The hopping parameter in M = 1 - kappa D", Sign::positive},
       {"csw", "The clover coefficient", Sign::not_negative},
-      {"mass", "The quark mass in M = 2 mass + D", Sign::positive},
+      {"mu", "The twisted mass, which adds 2 i kappa mu gamma_5 to M", Sign::any},
+      {"mass", "The quark mass; a staggered M is 2 mass + D", Sign::positive},
+      {"m5", "The height of the domain wall", Sign::positive},
+      {"ls", "The extent of the fifth dimension", Sign::positive, {{2, most_slices}}},
+      {"b5", "The Moebius coefficient b; 1 for Shamir quarks", Sign::positive},
+      {"c5", "The Moebius coefficient c; 0 for Shamir quarks", Sign::any},
+      {"directions", "3 leaves out time; the default is 4", Sign::positive, {{3, 4}}},
   };
   return table;
 }
@@ -53,6 +82,9 @@ const std::vector<ActionEntry>& action_table() {
       {"clover", {"kappa", "csw"}, 12, 1, "bicgstab", link_bytes(12) + clover_bytes, make_clover},
       {"staggered", {"mass"}, 3, 1, "cg", link_bytes(13), make_staggered},
       {"hisq", {"mass"}, 3, 3, "cg", link_bytes(18) + link_bytes(13), make_hisq},
+      {"twisted-mass", {"kappa", "mu"}, 12, 1, "cg", link_bytes(12) + clover_bytes, make_twisted, {"csw"}},
+      {"mobius", {"mass", "m5", "ls", "b5", "c5"}, 12, 1, "cg", link_bytes(12), make_mobius},
+      {"laplace", {}, 3, 1, "cg", link_bytes(12), make_laplace, {"directions"}},
   };
   return table;
 }
@@ -69,16 +101,20 @@ const ActionEntry& action_for(const QuarkRequest& request) {
   require(action != action_table().end(), "there is no action '{}'", request.action);
   for (const auto& [name, value] : request.parameters)
     require(takes(*action, name), "--{} does not apply to --action {}, which takes --{}; it is for {}", name,
-            action->name, fmt::join(action->parameters, " and --"), actions_with(name));
+            action->name, fmt::join(all_parameters(*action), " and --"), actions_with(name));
   for (const std::string& name : action->parameters)
     require(request.parameters.contains(name), "--action {} needs --{}", action->name, name);
   return *action;
 }
 
+int slices_in(const QuarkRequest& request) {
+  return request.parameters.contains("ls") ? static_cast<int>(request.parameters.at("ls")) : 1;
+}
+
 std::string describe(const QuarkRequest& request) {
   std::string text = request.action;
-  for (const std::string& name : action_for(request).parameters)
-    text += fmt::format(", {} {}", name, request.parameters.at(name));
+  for (const std::string& name : all_parameters(action_for(request)))
+    if (request.parameters.contains(name)) text += fmt::format(", {} {}", name, request.parameters.at(name));
   return text;
 }
 

@@ -1,5 +1,5 @@
-// The actions that the program offers, periodic in space and antiperiodic in time. A new one is a function that makes
-// it and a row in action_table(); its options follow from the row.
+// The actions that the program offers. Quarks are periodic in space and antiperiodic in time. A new action is a
+// function that makes it and a row in action_table(); its options follow from the row.
 #pragma once
 
 #include "commands.hpp"
@@ -7,25 +7,27 @@
 
 namespace quiver::program {
 
-enum class Sign { positive, not_negative };
+enum class Sign { positive, not_negative, any };
 
 struct ParameterEntry {
   std::string name;
   std::string help;
   Sign sign;
+  std::optional<std::pair<int, int>> whole = {}; // the range, if it is a whole number
 };
 
 struct ActionEntry {
   using Parameters = std::map<std::string, double>;
 
   std::string name;
-  std::vector<std::string> parameters; // all are required
-  int sources;                         // components at a site
+  std::vector<std::string> parameters; // those that are required
+  int sources;                         // components at a four-dimensional site
   int reach;                           // of its longest hop
   std::string solver;                  // the default
   double bytes_per_site;               // of all its fields, at their peak
   // Takes over SU(3) links that have a border of `reach`, and changes them. Collective.
   Quarks (*make)(GaugeField links, const Parameters& parameters);
+  std::vector<std::string> optional_parameters = {};
 };
 
 const std::vector<ParameterEntry>& parameter_table();
@@ -36,6 +38,9 @@ std::string actions_with(const std::string& parameter);
 
 // Throws if a parameter is missing, or is not one of the action's.
 const ActionEntry& action_for(const QuarkRequest& request);
+
+// The extent of the fifth dimension, or 1.
+int slices_in(const QuarkRequest& request);
 
 // "clover, kappa 0.13, csw 1.769"
 std::string describe(const QuarkRequest& request);

@@ -133,7 +133,8 @@ std::string pion_text(const PionResult& result) {
 std::string pion_json(const PionResult& result) {
   const PionRequest& request = result.request;
   Json json{{"dims", result.extents}, {"action", request.quarks.action}};
-  for (const auto& [name, value] : request.quarks.parameters) json[name] = value;
+  for (const auto& [name, value] : request.quarks.parameters)
+    json[name] = name == "ls" ? Json(slices_in(request.quarks)) : Json(value);
   json["solver"] = request.solver.name;
   json["tolerance"] = request.solver.tolerance;
   json["converged"] = result.report.converged();

@@ -93,6 +93,9 @@ public:
   static Operator wilson(const Links& links, double kappa, TimeBoundary time = TimeBoundary::antiperiodic);
   // M = A - kappa D, where A is the clover term
   static Operator clover(const Links& links, double kappa, double csw, TimeBoundary time = TimeBoundary::antiperiodic);
+  // M = A + 2 i kappa mu gamma_5 - kappa D, where A is the clover term, or 1 if csw is 0
+  static Operator twisted_mass(const Links& links, double kappa, double mu, double csw = 0,
+                               TimeBoundary time = TimeBoundary::antiperiodic);
   // M = 2 mass - D, with MILC's phases. hisq smears the links itself.
   static Operator staggered(const Links& links, double mass, TimeBoundary time = TimeBoundary::antiperiodic);
   static Operator hisq(const Links& links, double mass, TimeBoundary time = TimeBoundary::antiperiodic);
@@ -153,7 +156,7 @@ private:
 enum class Method {
   cg,
   bicgstab,
-  multigrid // for Wilson and clover quarks
+  multigrid // for Wilson, clover and twisted quarks
 };
 
 // Even-odd preconditioned, in mixed precision.

@@ -1,5 +1,6 @@
 #include "quarks/quarks.hpp"
 
+#include "dirac/laplace.hpp"
 #include "dirac/staggered.hpp"
 #include "dirac/wilson.hpp"
 #include "gauge/smearing.hpp"
@@ -25,12 +26,29 @@ Quarks staggered_on(std::unique_ptr<Links> links, std::unique_ptr<Links> long_li
 
 } // namespace
 
-Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary) {
+Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary, double mu) {
   multiply_by_signs(links, {.time_boundary = time_boundary});
   Quarks quarks;
   if (csw) quarks.clover = std::make_unique<CloverField>(links, kappa * *csw);
   quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
-  quarks.action = std::make_unique<Wilson>(*quarks.links, WilsonSettings{kappa, quarks.clover.get()});
+  quarks.action = std::make_unique<Wilson>(
+      *quarks.links, WilsonSettings{.kappa = kappa, .clover = quarks.clover.get(), .twist = 2 * kappa * mu});
+  return quarks;
+}
+
+Quarks mobius_quarks(GaugeField links, const MobiusSettings& settings, int time_boundary) {
+  multiply_by_signs(links, {.time_boundary = time_boundary});
+  Quarks quarks;
+  quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
+  quarks.action = std::make_unique<Mobius>(*quarks.links, settings);
+  quarks.walls = std::make_unique<Walls>(*quarks.links, settings);
+  return quarks;
+}
+
+Quarks laplace_quarks(GaugeField links, int directions) {
+  Quarks quarks;
+  quarks.links = compressed(std::move(links), Recon::r12);
+  quarks.action = std::make_unique<Laplace>(*quarks.links, LaplaceSettings{0.5 / directions, directions});
   return quarks;
 }
 

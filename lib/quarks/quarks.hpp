@@ -2,9 +2,8 @@
 // compression.
 #pragma once
 
-#include "dirac/action.hpp"
-#include "fields/clover_field.hpp"
 #include "fields/link_field.hpp"
+#include "quarks/walls.hpp"
 
 namespace quiver {
 
@@ -14,14 +13,19 @@ struct Quarks {
   std::unique_ptr<Links> long_links;
   std::unique_ptr<CloverField> clover;
   std::unique_ptr<Action> action;
+  std::unique_ptr<Walls> walls; // for an action with a fifth dimension
   // Roughly, the residual of the even-odd system over that of M x = b.
   double residual_ratio = 1;
 };
 
 // Each takes over the links, and changes them. A time boundary of -1 is antiperiodic. Collective.
 
-// With a clover term if there is a csw.
-Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary);
+// With a clover term if there is a csw, and a twisted mass if mu is not 0.
+Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary, double mu = 0);
+// The coefficients are real, and the same on all slices.
+Quarks mobius_quarks(GaugeField links, const MobiusSettings& settings, int time_boundary);
+// M is minus the covariant Laplacian over twice the number of directions, and is periodic in time too.
+Quarks laplace_quarks(GaugeField links, int directions);
 Quarks staggered_quarks(GaugeField links, double mass, int time_boundary);
 // The links need a border of 3.
 Quarks hisq_quarks(GaugeField links, double mass, int time_boundary);

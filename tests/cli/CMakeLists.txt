@@ -14,6 +14,7 @@ endfunction()
 
 quiver_cli_test(cli_commands -Reference*:BadInput* 1)
 quiver_cli_test(cli_bad_input BadInput* 1)
-quiver_cli_test(cli_reference Reference* 1)
-quiver_cli_test(cli_reference_4_ranks Reference* 4)
+# The *Slow* cases are for a GPU.
+quiver_cli_test(cli_reference Reference*-*Slow* 1)
+quiver_cli_test(cli_reference_4_ranks Reference*-*Slow*:*Twisted*:*Moebius* 4)
 set_tests_properties(cli_reference cli_reference_4_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "does not name a folder")

@@ -54,6 +54,10 @@ TEST_F(BadInput, Numbers) {
     refused(wilson + "--tol " + value, {"--tol", "'" + value + "'"});
   }
   refused("pion a --action clover --kappa 0.1 --csw -1", {"--csw", "-1"});
+  refused("pion a --action twisted-mass --kappa 0.1 --mu nan", {"--mu", "'nan'"});
+  refused("pion a --action mobius --m5 -1.8", {"--m5", "'-1.8'", "above 0"});
+  for (const std::string ls : {"1", "4.5", "65"})
+    refused("pion a --action mobius --ls " + ls, {"--ls", "'" + ls + "'", "2 to 64"});
   refused("pion a --action wilson --kappa", {"--kappa"});
   refused(wilson + "--kappa 0.13", {"--kappa"});
   refused(wilson + "--tol 1", {"--tol", "below 1"});
@@ -73,6 +77,10 @@ TEST_F(BadInput, OptionsOfAnotherAction) {
   refused(wilson + "--csw 1", {"--csw does not apply", "clover"});
   refused(wilson + "--mass 0.1", {"--mass does not apply"});
   refused(wilson + "--solver lu", {"lu", "cg, bicgstab"});
+  refused("pion a --action twisted-mass --kappa 0.12 --csw 1", {"twisted-mass needs --mu"});
+  refused("pion a --action clover --kappa 0.12 --csw 1 --mu 0.1", {"--mu does not apply", "twisted-mass"});
+  refused("pion a --action mobius --mass 0.1 --m5 1.8 --ls 4 --b5 1", {"mobius needs --c5"});
+  refused("pion a --action laplace", {"laplace", "quiver eigen"});
   refused("pion a --action hisq --kappa 0.12", {"--kappa does not apply", "--mass"});
   refused("pion a --action hisq --mass 0.1 --save s", {"--save does not apply"});
 }

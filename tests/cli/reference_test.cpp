@@ -59,7 +59,7 @@ protected:
     }
     const std::vector<double> residuals = result.at("true_residual");
     const std::vector<int> iterations = result.at("iterations");
-    ASSERT_EQ(residuals.size(), parameters.front() == "kappa" ? 12U : 3U);
+    ASSERT_EQ(residuals.size(), action == "staggered" || action == "hisq" ? 3U : 12U);
     ASSERT_EQ(iterations.size(), residuals.size());
     EXPECT_THAT(residuals, testing::Each(testing::AllOf(testing::Gt(0), testing::Le(1e-12))));
     std::cout << first.file << " " << first.parameters << ": " << ranks << " ranks, " << std::ranges::max(iterations)
@@ -67,9 +67,10 @@ protected:
   }
 
   void check_correlators(const std::string& action, const Words& parameters, const Words& options = {},
-                         const std::string& file = "") const {
+                         const std::string& file = "", const std::string& setting = "") const {
     std::map<std::string, std::vector<Row>> cases;
-    for (const Row& row : references(file, "pion_" + action)) cases[row.file + " " + row.parameters].push_back(row);
+    for (const Row& row : references(file, "pion_" + action.substr(0, action.find('-'))))
+      if (row.parameters.find(setting) != std::string::npos) cases[row.file + " " + row.parameters].push_back(row);
     ASSERT_FALSE(cases.empty());
     for (const auto& [name, rows] : cases) {
       SCOPED_TRACE(name);
@@ -98,6 +99,14 @@ TEST_F(ReferenceValues, WilsonPions) { check_correlators("wilson", {"kappa"}); }
 TEST_F(ReferenceValues, CloverPions) { check_correlators("clover", {"kappa", "csw"}); }
 TEST_F(ReferenceValues, StaggeredPions) { check_correlators("staggered", {"mass"}); }
 TEST_F(ReferenceValues, HisqPions) { check_correlators("hisq", {"mass"}); }
+
+const Words twisted{"kappa", "mu", "csw"};
+const Words moebius{"mass", "m5", "ls", "b5", "c5"};
+
+TEST_F(ReferenceValues, OneTwistedPion) { check_correlators("twisted-mass", twisted, {}, "", "csw=1.769"); }
+TEST_F(ReferenceValues, OneMoebiusPion) { check_correlators("mobius", moebius, {}, "", "b5=1.5"); }
+TEST_F(ReferenceValues, SlowTwistedPions) { check_correlators("twisted-mass", twisted); }
+TEST_F(ReferenceValues, SlowMoebiusPions) { check_correlators("mobius", moebius); }
 
 const Words multigrid{"--solver", "mg"};
 

@@ -20,8 +20,9 @@ using reference::Spinor;
 constexpr double kappa = 0.12;
 constexpr double csw = 1.3;
 constexpr double mass = 0.3;
+constexpr double twisted_mu = -0.2;
 
-enum class Action { wilson, clover, staggered, hisq };
+enum class Action { wilson, clover, staggered, hisq, twisted };
 
 template <class... Parts> auto Refuses(Parts... parts) {
   return testing::ThrowsMessage<std::runtime_error>(testing::AllOf(testing::HasSubstr(parts)...));
@@ -54,6 +55,7 @@ reference::Links links_for(Action action, const Extents& extents) {
 Operator operator_for(Action action, const Links& links, TimeBoundary time) {
   if (action == Action::wilson) return Operator::wilson(links, kappa, time);
   if (action == Action::clover) return Operator::clover(links, kappa, csw, time);
+  if (action == Action::twisted) return Operator::twisted_mass(links, kappa, twisted_mu, csw, time);
   return action == Action::staggered ? Operator::staggered(links, mass, time) : Operator::hisq(links, mass, time);
 }
 
@@ -62,18 +64,19 @@ struct Twins {
   Twins(const Context& context, const Extents& extents, Action action, TimeBoundary time = TimeBoundary::antiperiodic)
       : lattice(context, extents), background(links_for(action, extents)),
         matrix(operator_for(action, Links(lattice, local_array(lattice, background.links)), time)) {
-    constexpr std::array types{QUDA_WILSON_DSLASH, QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH,
-                               QUDA_ASQTAD_DSLASH};
+    constexpr std::array types{QUDA_WILSON_DSLASH, QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH, QUDA_ASQTAD_DSLASH,
+                               QUDA_TWISTED_CLOVER_DSLASH};
     param.dslash_type = types.at(static_cast<int>(action));
     param.kappa = kappa;
     param.mass = mass;
+    param.mu = twisted_mu;
     param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
     param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
     param.matpc_type = QUDA_MATPC_EVEN_EVEN;
     reference::Links& links = background.links;
     links = with_time_boundary(links, time == TimeBoundary::periodic ? 1 : -1);
     if (reference::is_staggered(param)) links = with_staggered_phases(links);
-    if (action == Action::clover) background.set_clover(compute_clover(links, kappa * csw));
+    if (reference::has_clover(param)) background.set_clover(compute_clover(links, kappa * csw));
     if (action != Action::hisq) return;
     background.long_links = long_links(links, -1.0 / 24);
     for (auto& link : links.values)
@@ -114,7 +117,8 @@ struct Twins {
 
 class EveryAction : public testing::TestWithParam<Action> {};
 INSTANTIATE_TEST_SUITE_P(CxxApi, EveryAction,
-                         testing::Values(Action::wilson, Action::clover, Action::staggered, Action::hisq));
+                         testing::Values(Action::wilson, Action::clover, Action::staggered, Action::hisq,
+                                         Action::twisted));
 
 TEST_P(EveryAction, IsTheReferenceOperator) {
   for (const TimeBoundary time : {TimeBoundary::antiperiodic, TimeBoundary::periodic}) {

@@ -87,6 +87,16 @@ Operator Operator::clover(const Links& links, double kappa, double csw, TimeBoun
                      [&](GaugeField u, int sign) { return wilson_quarks(std::move(u), kappa, csw, sign); });
 }
 
+Operator Operator::twisted_mass(const Links& links, double kappa, double mu, double csw, TimeBoundary time) {
+  require_parameter(links, "kappa", kappa);
+  require_parameter(links, "csw", csw, true);
+  Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("mu={}", mu));
+  require(std::isfinite(mu), "mu is {}; it must be finite", mu);
+  return operator_on(links, 1, time, [&](GaugeField u, int sign) {
+    return wilson_quarks(std::move(u), kappa, csw != 0 ? std::optional(csw) : std::nullopt, sign, mu);
+  });
+}
+
 Operator Operator::staggered(const Links& links, double mass, TimeBoundary time) {
   require_parameter(links, "mass", mass);
   return operator_on(links, 1, time,

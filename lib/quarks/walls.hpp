@@ -1,0 +1,30 @@
+// The four-dimensional quarks of a Moebius action, which live on its two walls. With D_W = 4 + m5 - D / 2,
+//
+//   source     2 kappa_b (1 - c D_W) chi,  where chi(0) = P_+ eta, chi(Ls - 1) = P_- eta, and the other slices are zero
+//   solution   P_- psi(0) + P_+ psi(Ls - 1)
+//
+// The factor 2 kappa_b turns the textbook operator (b D_W + 1) + (c D_W - 1) H into the library's M.
+#pragma once
+
+#include "dirac/mobius.hpp"
+
+namespace quiver {
+
+// Borrows the links. b and c are real, and the same on all slices. Fields have both parities, and calls are collective.
+class Walls {
+public:
+  Walls(const Links& links, MobiusSettings settings);
+
+  [[nodiscard]] Field source_for(const Field& eta) const;
+  [[nodiscard]] Field solution_of(const Field& psi) const;
+
+private:
+  // P_+ v for a sign of 1, and P_- v for -1.
+  [[nodiscard]] Field projected(const Field& v, int sign) const;
+
+  MobiusSettings settings_;
+  Wilson unit_hop_;   // M = 1 - D
+  Wilson unit_twist_; // A = 1 + i gamma_5
+};
+
+} // namespace quiver
