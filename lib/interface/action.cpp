@@ -75,6 +75,13 @@ WilsonSettings wilson_settings(Session& session, const QudaInvertParam& param, D
   return settings;
 }
 
+// The geometric mean of the clover term's eigenvalues, which bounds the least of them from above.
+double mean_eigenvalue(const CloverField* clover) {
+  if (clover == nullptr) return 1;
+  const double count = 12 * static_cast<double>(volume_of(clover->lattice().global()));
+  return std::exp((clover->trace_log(Parity::even) + clover->trace_log(Parity::odd)) / count);
+}
+
 std::unique_ptr<Action> make_twisted(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   const bool doublet = choose<bool>(param.twist_flavor, "twist_flavor",
                                     {{QUDA_TWIST_SINGLET, false}, {QUDA_TWIST_NONDEG_DOUBLET, true}});
@@ -85,10 +92,12 @@ std::unique_ptr<Action> make_twisted(Session& session, const QudaInvertParam& pa
     return std::make_unique<Wilson>(wilson_links(session), w);
   }
   const double splitting = 2 * w.kappa * required(param.epsilon, "epsilon");
-  require(w.clover != nullptr || std::abs(splitting) < std::hypot(1, w.twist),
-          "epsilon is {}; with kappa {} and mu {} the doublet's site term is singular at {:.6g}, and |epsilon| must be "
-          "below that",
-          param.epsilon, param.kappa, param.mu, std::hypot(1, w.twist) / std::abs(2 * w.kappa));
+  const double largest = std::hypot(mean_eigenvalue(w.clover), w.twist);
+  require(
+      std::abs(splitting) < largest,
+      "epsilon is {}; with kappa {} and mu {} the doublet's site term is singular or indefinite unless |epsilon| is "
+      "below {:.6g}",
+      param.epsilon, param.kappa, param.mu, largest / std::abs(2 * w.kappa));
   return std::make_unique<Doublet>(wilson_links(session),
                                    DoubletSettings{w.kappa, w.twist, splitting, w.clover, w.clover_shift, adjoint});
 }

@@ -36,6 +36,8 @@ TEST_F(ActionMembers, OfTwistedQuarksAreChecked) {
   as_doublet(param);
   EXPECT_TRUE(refuses([&](auto& p) { p.epsilon = blank.epsilon; }, {"epsilon is not set"}));
   EXPECT_TRUE(refuses([](auto& p) { p.epsilon = -5; }, {"epsilon is -5", "kappa 0.11", "mu 0.7", "4.599"}));
+  load(QUDA_TWISTED_CLOVER_DSLASH, tiny);
+  EXPECT_TRUE(refuses([](auto& p) { p.epsilon = 4.7; }, {"epsilon is 4.7", "singular"}));
 }
 
 TEST_F(ActionMembers, OfDomainWallQuarksAreChecked) {
