@@ -15,10 +15,16 @@ quiver_suite(api_tests
 target_compile_options(api_tests PRIVATE -O0)
 
 # The tests that repeat one thing many times gain nothing from more ranks.
-set(not_long --gtest_filter=-*LeakNothing:Equations.*:*ActionSolves.InEvery*:*ALargeBatch*)
-# Twisted, domain-wall and Laplace operators run on four ranks only.
-quiver_mpi_test(api_tests_2_ranks 2 api_tests ${not_long}:*/twisted*:*/hasenbusch:*/domain_wall*:*mobius:*/laplace*)
-quiver_mpi_test(api_tests_4_ranks 4 api_tests ${not_long}:*ForcedReadPath*:*ABatchOfHops* 2 1 2 1)
+set(not_long --gtest_filter=-*LeakNothing:Equations.*:*ALargeBatch*)
+# Twisted, domain-wall and Laplace operators run on four ranks only, and in one normalisation.
+set(on_two ${not_long})
+set(on_four ${not_long}:*ForcedReadPath*:*ABatchOfHops*)
+foreach(action twisted* hasenbusch domain_wall* *mobius laplace*)
+  string(APPEND on_two ":*/${action}")
+  string(APPEND on_four ":*Normalisation/${action}")
+endforeach()
+quiver_mpi_test(api_tests_2_ranks 2 api_tests ${on_two})
+quiver_mpi_test(api_tests_4_ranks 4 api_tests ${on_four} 2 1 2 1)
 
 add_executable(api_job job.cpp)
 target_link_libraries(api_job PRIVATE quda quiver_reference MPI::MPI_CXX)

@@ -117,6 +117,7 @@ TEST_F(ReferenceValues, MultigridWilsonPions) { check_correlators("wilson", {"ka
 TEST_F(ReferenceValues, MultigridCloverPions) {
   check_correlators("clover", {"kappa", "csw"}, multigrid, multigrid_file());
 }
+TEST_F(ReferenceValues, SlowMultigridTwistedPions) { check_correlators("twisted-mass", twisted, multigrid); }
 
 } // namespace
 } // namespace quiver::test
