@@ -20,16 +20,19 @@ struct Acceleration {
   std::optional<double> upper = {};
 };
 
+inline constexpr int largest_eigen_block = 64;
+inline constexpr int largest_eigen_basis = 16384;
+
 struct EigenSettings {
   int count = 1;
   Spectrum spectrum = Spectrum::smallest_real;
   // Of the true residual |A v - lambda v| with |v| = 1.
   double tolerance = 1e-6;
   int basis = 0; // vectors in the Krylov space before a restart; chosen if 0
-  int block = 1; // vectors to which Lanczos applies the operator at once
+  int block = 1; // vectors to which the operator is applied at once
   int max_restarts = 100;
   std::optional<Acceleration> acceleration = {};
-  // Lanczos goes on from fresh noise, orthogonal to what it has found, until nothing better turns up. Without this,
+  // The search goes on from fresh noise, orthogonal to what it has found, until nothing better turns up. Without this,
   // a repeated eigenvalue may be returned too few times.
   bool complete = true;
   // Fills a batch with start vectors that differ from seed to seed; fill_with_noise if empty. Fields with numbers that
@@ -44,6 +47,7 @@ struct [[nodiscard]] Eigenpairs {
   std::vector<std::complex<double>> values = {};
   std::vector<double> residuals = {}; // true
   bool converged = false;
+  bool stalled = false; // rounding errors kept it from converging
   int restarts = 0;
   std::int64_t applications = 0; // of A, to one vector
   std::string ending = {};       // one line that says how it went, with the numbers
@@ -53,8 +57,13 @@ struct [[nodiscard]] Eigenpairs {
 // empty batch. Settings that the space or the device's memory cannot hold throw before any work.
 
 // Thick-restart Lanczos for a Hermitian A, such as Normal(M) (Wu and Simon, SIAM J. Matrix Anal. Appl. 22, 2000).
+// It throws if A is not Hermitian.
 Eigenpairs lanczos(const LinearOperator& matrix, const Field& like, const EigenSettings& settings);
-// Restarted Arnoldi for any A (Stewart, SIAM J. Matrix Anal. Appl. 23, 2001).
+// Restarted Arnoldi for any A (Stewart, SIAM J. Matrix Anal. Appl. 23, 2001). It has no acceleration.
 Eigenpairs arnoldi(const LinearOperator& matrix, const Field& like, const EigenSettings& settings);
+
+// Turns eigenpairs of K^dagger K into singular values of K and their right vectors, and returns the left ones, K v / |K
+// v|.
+Field to_singular_triplets(const LinearOperator& k, Eigenpairs& pairs);
 
 } // namespace quiver

@@ -95,7 +95,7 @@ bool block_wins(const Field& b, const SolverSettings& settings) {
 
 SolverSettings with_block_if_faster(const Field& b, SolverSettings settings) {
   if (settings.method == Method::cg && b.size() > 1 && b.format() >= Format::f32 &&
-      b.context().options.use.block.value_or(block_wins(b, settings)))
+      b.context().options.use.block.value_or(!settings.deflation && block_wins(b, settings)))
     settings.method = Method::block_cg;
   if (settings.method == Method::block_cg) settings.sloppy = std::max(settings.sloppy, Format::f32);
   return settings;
@@ -120,7 +120,9 @@ SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Pr
 
   const SolverSettings chosen = with_block_if_faster(b, settings);
   const Field iterated = whole && problem.even_odd ? b.parity(Parity::even) : b;
-  const int most = b.size() > 1 ? largest_batch(iterated, chosen, 2 * b.vector_bytes() * b.size()) : 1;
+  const std::size_t held = 2 * b.vector_bytes() * b.size() +
+                           (settings.deflation ? settings.deflation->vectors * iterated.vector_bytes() : 0);
+  const int most = b.size() > 1 ? largest_batch(iterated, chosen, held) : 1;
   SolveReport report = in_parts(b.size(), most, chosen, [&](int first, int count, const SolverSettings& of_part) {
     Field part = x.part(first, count);
     return reduce_and_solve(action, part, b.part(first, count), problem, of_part, guess);

@@ -11,6 +11,8 @@
 
 namespace quiver {
 
+class Deflation;
+class Field;
 class LinearOperator;
 class Preconditioner;
 
@@ -57,6 +59,14 @@ struct Basis {
   double upper = -1; // estimated if negative
 };
 
+// Low modes with which a method for Hermitian matrices improves its guess, at the start and as the residual falls.
+struct Deflating {
+  // Called once in each solve, with the matrix that is iterated on and a batch of its vectors.
+  std::function<Deflation(const LinearOperator&, const Field& like)> space;
+  int vectors = 0;       // that are held, so that batches leave room for them
+  double restart = 5e-5; // the residual falls by no more than this factor before it is deflated again
+};
+
 struct SolverSettings {
   Method method = Method::cg;
   Stop stop = {};
@@ -78,6 +88,7 @@ struct SolverSettings {
   bool rough = false;
   // Called after each iteration with its number and the largest relative residual in the batch.
   std::function<void(int, double)> on_iteration = {};
+  std::optional<Deflating> deflation = {};
 };
 
 // Whether x holds an initial guess. If not, it is never read.

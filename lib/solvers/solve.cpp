@@ -2,6 +2,7 @@
 
 #include "blas/blas.hpp"
 #include "core/error.hpp"
+#include "eigen/deflation.hpp"
 #include "runtime/context.hpp"
 #include "solvers/normalise.hpp"
 #include "solvers/progress.hpp"
@@ -41,6 +42,79 @@ void require_matching(const Field& x, const Field& b, const SolverSettings& sett
   require(x.size() == b.size() && x.format() == b.format(), "solve: {} solutions in {} precision for {} sources in {}",
           x.size(), name_of(x.format()), b.size(), name_of(b.format()));
   require(settings.krylov_size > 0, "solve: the Krylov size is {}; it must be positive", settings.krylov_size);
+  if (!settings.deflation) return;
+  require(entry_of(settings.method).hermitian, "solve: {} cannot be deflated; choose CG", name_of(settings.method));
+  require(settings.deflation->restart > 0 && settings.deflation->restart < 1,
+          "solve: deflation restarts at a fall of {}; it must be between 0 and 1", settings.deflation->restart);
+}
+
+SolveReport run_method(const LinearOperator& matrix, Field& x, const Field& b, const SolverSettings& settings,
+                       Guess guess, const Mask& systems) {
+  Progress progress(matrix, x, b, settings, guess, systems);
+  do entry_of(settings.method).iterate(progress);
+  while (progress.raise_precision());
+  return progress.report();
+}
+
+// The relative residual at which system k may end; a heavy-quark target stands in if there is no other.
+double goal_of(const Stop& stop, int k, double bb, Format format) {
+  double goal = HUGE_VAL;
+  for (const double target : {stop.relative[k], stop.absolute[k] / std::sqrt(bb), stop.heavy_quark[k]})
+    if (target > 0) goal = std::min(goal, target);
+  return std::max(std::isfinite(goal) ? goal : 0, epsilon(format));
+}
+
+// Inexact vectors and rounding errors leave a little of the low modes in the residual, and the method slows down once
+// it has come down to that. So the way to the goal is cut into equal stages, and each starts with a deflation
+// (Stathopoulos and Orginos, SIAM J. Sci. Comput. 32, 2010).
+SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b, const SolverSettings& settings,
+                         Guess guess, const Mask& systems) {
+  const Deflation space = settings.deflation->space(matrix, b);
+  const Scalars bb = settings.stop.source_norm2.value_or(0);
+  Field r = b.like();
+  const auto measure = [&](const Mask& live) {
+    matrix.apply(r, x, {live});
+    return blas::axpbyz_norm(r, 1, b, -1, r, live);
+  };
+  if (guess == Guess::zero) blas::zero(x, systems), blas::copy(r, b, systems);
+  const Scalars rr = guess == Guess::zero ? blas::norm2(b, systems) : measure(systems);
+
+  Scalars first(b.size(), 0);
+  Scalars fall(b.size(), 1); // in each stage
+  PerSource<int> stages(b.size(), 0);
+  for (const int k : systems) {
+    first[k] = std::sqrt(rr[k] / bb[k]);
+    const double way = goal_of(settings.stop, k, bb[k], b.format()) / first[k];
+    if (!(way > 0 && way < 1) || settings.stop.max_iterations == 0) continue;
+    stages[k] = std::max(1, static_cast<int>(std::ceil(std::log(way) / std::log(settings.deflation->restart))));
+    fall[k] = std::pow(way, 1.0 / stages[k]);
+  }
+
+  PerSource<int> spent(b.size(), 0);
+  const auto run = [&](const Stop& stop, const Mask& live) {
+    const int before = std::ranges::max(spent);
+    SolverSettings stage = settings;
+    stage.stop = stop;
+    stage.stop.max_iterations = settings.stop.max_iterations - before;
+    if (settings.on_iteration) stage.on_iteration = [&](int n, double now) { settings.on_iteration(before + n, now); };
+    SolveReport report = run_method(matrix, x, b, stage, Guess::given, live);
+    for (const int k : live) {
+      report.endings[k].iterations = spent[k] += report.endings[k].iterations;
+      report.endings[k].first_residual = first[k];
+    }
+    return report;
+  };
+  space.correct(x, r, systems.where([&](int k) { return stages[k] > 0; }));
+  Scalars target = first;
+  for (int done = 1; const Mask early = systems.where([&](int k) { return stages[k] > done; }); done++) {
+    target = target * fall;
+    const SolveReport report = run({.relative = target, .source_norm2 = bb}, early);
+    for (const int k : early)
+      if (report.endings[k].reason != Reason::converged) stages[k] = 0;
+    const Mask going_on = early.where([&](int k) { return stages[k] > 0; });
+    if (going_on) measure(going_on), space.correct(x, r, going_on);
+  }
+  return run(settings.stop, systems);
 }
 
 } // namespace
@@ -90,10 +164,7 @@ SolveReport solve_quietly(const LinearOperator& matrix, Field& x, const Field& b
   const Mask systems = Mask::first(b.size()).where([&](int k) { return source.norm2[k] > 0; });
   const Mask rescaled = source.changed.where([&](int k) { return systems.has(k); });
   if (guess == Guess::given) blas::ax(x, source.scale, rescaled);
-  Progress progress(matrix, x, source.b, scaled, guess, systems);
-  do entry_of(settings.method).iterate(progress);
-  while (progress.raise_precision());
-  SolveReport report = progress.report();
+  SolveReport report = (settings.deflation ? run_deflated : run_method)(matrix, x, source.b, scaled, guess, systems);
   blas::ax(x, 1 / source.scale, rescaled);
   blas::zero(x, Mask::first(b.size()).without(systems));
   return report;
