@@ -29,7 +29,8 @@ mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* wh
 const Wilson& as_wilson(const Action& action, const QudaInvertParam& param) {
   const auto* wilson = dynamic_cast<const Wilson*>(&action);
   if (wilson == nullptr)
-    fail("multigrid works for Wilson and clover quarks, and dslash_type is {}", name_of(param.dslash_type));
+    fail("multigrid works for Wilson and clover quarks and their twisted singlets, and dslash_type is {}{}",
+         name_of(param.dslash_type), param.twist_flavor == QUDA_TWIST_NONDEG_DOUBLET ? " with a doublet" : "");
   return *wilson;
 }
 
@@ -59,6 +60,25 @@ void take_stage(mg::StageSettings& stage, const QudaMultigridParam& p, int l) {
   if (is_set(p.cycle_type[l])) stage.krylov = p.cycle_type[l] != QUDA_MG_CYCLE_VCYCLE;
   take(stage.tolerance, p.coarse_solver_tol[l + 1], "coarse_solver_tol", l + 1);
   take(stage.max_iterations, p.coarse_solver_maxiter[l + 1], "coarse_solver_maxiter", l + 1);
+  // The default of 1 cannot be told from a choice. It counts as one where the caller has set up that level's solver.
+  if (value_or(p.mu_factor[l + 1], 1.0) != 1)
+    take(stage.mu_factor, p.mu_factor[l + 1], "mu_factor", l + 1);
+  else if (stage.mu_factor == mg::automatic && is_set(p.coarse_solver_maxiter[l + 1]))
+    stage.mu_factor = 1;
+}
+
+// On other levels than the coarsest, an eigensolver is a way to find the vectors. Without n_level any may be that.
+void take_deflation(mg::Settings& settings, const QudaMultigridParam& p) {
+  for (int l = 1; l < mg::most_levels; l++) {
+    if (p.use_eig_solver[l] != QUDA_BOOLEAN_TRUE || (settings.levels != mg::automatic && l != settings.levels - 1))
+      continue;
+    require(p.eig_param[l] != nullptr, "use_eig_solver[{0}] is set, and eig_param[{0}] is null", l);
+    const QudaEigParam& eig = *p.eig_param[l];
+    settings.deflation = eig.n_ev_deflate >= 0 ? eig.n_ev_deflate : eig.n_conv;
+    require(eig.n_ev_deflate >= 0 || eig.n_conv > 0,
+            "eig_param[{}] has n_conv {} and n_ev_deflate {}; set one to the number of vectors to deflate", l,
+            eig.n_conv, eig.n_ev_deflate);
+  }
 }
 
 // What the struct leaves unset comes from the file that QUIVER_MG_SETTINGS names, or else is automatic.
@@ -75,6 +95,7 @@ mg::Settings settings_of(const Communicator& comm, const QudaMultigridParam& p, 
   }
   settings.stages.resize((settings.levels == mg::automatic ? mg::most_levels : settings.levels) - 1);
   for (int l = 0; l < std::ssize(settings.stages); l++) take_stage(settings.stages[l], p, l);
+  take_deflation(settings, p);
   return settings;
 }
 
@@ -100,6 +121,7 @@ void with_operator(const char* function, QudaMultigridParam* param,
       session.context.comm.require_agreement(
           "the multigrid call",
           QUIVER_MEMBER_WORD(*param, run_verify) + QUIVER_MEMBER_WORD(*param, thin_update_only) +
+              QUIVER_MEMBER_WORD(*param, preserve_deflation) +
               fmt::format("refresh={} vec_store={}", param->setup_maxiter_refresh[0] > 0, any_level(param->vec_store)));
       work(session, as_wilson(*make_action(session, fine), fine), fine);
       session.context.device.synchronize();
@@ -153,7 +175,9 @@ void updateMultigridQuda(void* hierarchy, QudaMultigridParam* param) {
   with_operator(__func__, param, [&](Session& session, const Wilson& action, const QudaInvertParam& /*fine*/) {
     mg::Multigrid& multigrid = hierarchy_of(session, hierarchy, "the handle");
     if (param->thin_update_only == QUDA_BOOLEAN_TRUE) return multigrid.update(action, mg::Update::thin);
-    multigrid.update(action, param->setup_maxiter_refresh[0] > 0 ? mg::Update::vectors : mg::Update::operators);
+    const mg::Update full =
+        param->preserve_deflation == QUDA_BOOLEAN_TRUE ? mg::Update::operators_only : mg::Update::operators;
+    multigrid.update(action, param->setup_maxiter_refresh[0] > 0 ? mg::Update::vectors : full);
     if (param->run_verify == QUDA_BOOLEAN_TRUE) multigrid.verify(action);
   });
 }

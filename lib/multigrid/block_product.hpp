@@ -39,6 +39,10 @@ struct MatrixView {
     tile_at(block, leg, i / tile, j / tile)[i % tile * tile + j % tile] = encode(value.re) | encode(value.im) << 16;
   }
 
+  [[nodiscard]] QUIVER_INLINE Number get(int block, int leg, int i, int j) const {
+    return decode(tile_at(block, leg, i / tile, j / tile)[i % tile * tile + j % tile]);
+  }
+
   static QUIVER_INLINE Number decode(std::uint32_t word) { return {widen(word << 16), widen(word & 0xffff0000U)}; }
 
   [[nodiscard]] MatrixView part(int first, int count) const {

@@ -14,6 +14,7 @@ struct ColumnArgs {
   Table<Number*> in = {};
   MatrixView matrices = {};
   int leg = 0;
+  bool adjoint = false;
   const int* faces = nullptr;
   std::array<int, 9> face_start = {};
   FacePointers places = {};
@@ -30,6 +31,15 @@ struct Store {
   using Args = ColumnArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int j) {
     a.matrices.set(item / a.numbers, a.leg, item % a.numbers, a.first + j, a.in[j][item]);
+  }
+};
+
+struct Load {
+  using Args = ColumnArgs;
+  static QUIVER_INLINE void run(const Args& a, int item, int j) {
+    const int site = item / a.numbers;
+    const int i = item % a.numbers;
+    a.out[j][item] = a.adjoint ? conj(a.matrices.get(site, a.leg, j, i)) : a.matrices.get(site, a.leg, i, j);
   }
 };
 
@@ -99,6 +109,12 @@ Field unit_columns(const CoarseGrid& grid, int first, int count) {
 
 void store_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, int first, const Field& columns) {
   run<Store>("coarse_store", grid, nullptr, &columns, {.first = first, .matrices = matrices, .leg = leg});
+}
+
+Field load_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, bool adjoint) {
+  Field columns = grid.new_whole(grid.numbers());
+  run<Load>("coarse_load", grid, &columns, nullptr, {.matrices = matrices, .leg = leg, .adjoint = adjoint});
+  return columns;
 }
 
 Field invert_columns(const CoarseGrid& grid, Field columns) {

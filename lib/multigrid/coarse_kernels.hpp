@@ -10,6 +10,8 @@ namespace quiver::mg {
 Field unit_columns(const CoarseGrid& grid, int first, int count);
 // Writes columns `first` onward of one leg's matrices.
 void store_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, int first, const Field& columns);
+// All columns of one leg's matrices, or of their adjoints.
+Field load_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, bool adjoint = false);
 // Inverts each site's matrix, and overwrites the argument. A zero pivot, which padding gives, counts as 1.
 Field invert_columns(const CoarseGrid& grid, Field columns);
 // Changes the sign of the second chirality.

@@ -50,8 +50,7 @@ void CoarseLevel::compute(const Level& above, const Transfer& transfer) {
   {
     Field term = grid_.new_whole(0);
     for_columns([&](int /*first*/, const auto& columns_of) { term.append(columns_of(HopPart::inside)); });
-    store_columns(grid_, term_.view(), 0, 0, term);
-    store_columns(grid_, inverse_.view(), 0, 0, invert_columns(grid_, term));
+    set_site_term(term);
   }
   for_columns([&](int first, const auto& columns_of) {
     for (int leg = 0; leg < 8; leg++) {
@@ -60,6 +59,37 @@ void CoarseLevel::compute(const Level& above, const Transfer& transfer) {
       store_columns(grid_, hops_.view(), leg, first, columns);
     }
   });
+}
+
+void CoarseLevel::compute_twisted(const CoarseLevel& other, double twist) {
+  {
+    Field term = load_columns(grid_, other.term_.view(), 0);
+    blas::caxpy(term, std::complex<double>(0, twist), times_gamma5(grid_, unit_columns(grid_, 0, grid_.numbers())));
+    set_site_term(term);
+  }
+  for (int leg = 0; leg < 8; leg++)
+    store_columns(grid_, hops_.view(), leg, 0,
+                  divided(times(other.term_, load_columns(grid_, other.hops_.view(), leg))));
+}
+
+// A leg's matrix is the adjoint of the neighbour's on the way back. A hop with unit matrices fetches it.
+void CoarseLevel::compute_adjoint_hops(const CoarseLevel& other) {
+  const BlockMatrices unit = new_matrices(grid_, 8);
+  for (int leg = 0; leg < 8; leg++) {
+    store_columns(grid_, unit.view(), leg, 0, unit_columns(grid_, 0, grid_.numbers()));
+    const Field theirs = load_columns(grid_, other.hops_.view(), leg ^ 1, true);
+    const Field ours = theirs.like();
+    for (const Parity p : sites().parities()) {
+      Field half = sites().half(ours, p);
+      hop_along(unit, grid_.neighbours(p, HopPart{{1, 1, 1, 1}, leg}), half, sites().half(theirs, sites().other(p)), p);
+    }
+    store_columns(grid_, hops_.view(), leg, 0, ours);
+  }
+}
+
+void CoarseLevel::set_site_term(const Field& columns) {
+  store_columns(grid_, term_.view(), 0, 0, columns);
+  store_columns(grid_, inverse_.view(), 0, 0, invert_columns(grid_, columns));
 }
 
 MatrixView CoarseLevel::of_parity(const BlockMatrices& matrices, Parity parity) const {
@@ -80,9 +110,9 @@ void CoarseLevel::exchange_halos(Product& product, const Field& in, Parity from)
   product.halo = exchange_->receive();
 }
 
-void CoarseLevel::hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to,
-                            const Combination& with) const {
-  Product product{.matrices = of_parity(hops_, to),
+void CoarseLevel::hop_along(const BlockMatrices& matrices, const Buffer& neighbours, Field& out, const Field& in,
+                            Parity to, const Combination& with) const {
+  Product product{.matrices = of_parity(matrices, to),
                   .neighbours = neighbours.as<int>(),
                   .a = static_cast<float>(with.a),
                   .b = static_cast<float>(with.b)};
@@ -91,23 +121,23 @@ void CoarseLevel::hop_along(const Buffer& neighbours, Field& out, const Field& i
 }
 
 void CoarseLevel::hop(Field& out, const Field& in, Parity to, const Combination& with) const {
-  hop_along(neighbours_[index_of(to)], out, in, to, with);
+  hop_along(hops_, neighbours_[index_of(to)], out, in, to, with);
 }
 
 void CoarseLevel::site_term(Field& out, const Field& in, Parity parity, CloverPart which) const {
   multiply(grid_.context(), {of_parity(which == CloverPart::term ? term_ : inverse_, parity)}, rows_of(out, in));
 }
 
-Field CoarseLevel::divided(const Field& whole) const {
+Field CoarseLevel::times(const BlockMatrices& site_matrices, const Field& whole) const {
   Field result = whole.like();
-  multiply(grid_.context(), {inverse_.view()}, rows_of(result, whole));
+  multiply(grid_.context(), {site_matrices.view()}, rows_of(result, whole));
   return result;
 }
 
 void CoarseLevel::apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const {
   const Field own = sites().half(whole, to);
   Field hopped = out.like();
-  hop_along(grid_.neighbours(to, part), hopped, sites().half(whole, sites().other(to)), to,
+  hop_along(hops_, grid_.neighbours(to, part), hopped, sites().half(whole, sites().other(to)), to,
             {-1, part.leaving == HopPart::inside ? &own : nullptr});
   site_term(out, hopped, to, CloverPart::term);
 }

@@ -16,7 +16,12 @@ public:
   CoarseLevel(const CoarseLevel&) = delete;
   CoarseLevel& operator=(const CoarseLevel&) = delete;
 
+  // Of the level above without its twist.
   void compute(const Level& above, const Transfer& transfer);
+  // Another level on the same grid, with i twist gamma_5 added to X.
+  void compute_twisted(const CoarseLevel& other, double twist);
+  // G becomes the exact adjoint of the other's, and X stays as it is.
+  void compute_adjoint_hops(const CoarseLevel& other);
 
   [[nodiscard]] const CoarseGrid& grid() const { return grid_; }
   [[nodiscard]] const Sites& sites() const override { return grid_.sites(); }
@@ -28,11 +33,14 @@ public:
   [[nodiscard]] std::vector<Field> powers(const Field& v, Parity parity, int steps) const override;
 
   // X^-1 on whole vectors.
-  [[nodiscard]] Field divided(const Field& whole) const;
+  [[nodiscard]] Field divided(const Field& whole) const { return times(inverse_, whole); }
 
 private:
   [[nodiscard]] MatrixView of_parity(const BlockMatrices& matrices, Parity parity) const;
-  void hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to, const Combination& with) const;
+  [[nodiscard]] Field times(const BlockMatrices& site_matrices, const Field& whole) const;
+  void set_site_term(const Field& columns);
+  void hop_along(const BlockMatrices& matrices, const Buffer& neighbours, Field& out, const Field& in, Parity to,
+                 const Combination& with = {}) const;
   void exchange_halos(Product& product, const Field& in, Parity from) const;
 
   CoarseGrid grid_;

@@ -6,36 +6,37 @@
 namespace quiver::mg {
 
 Field Hierarchy::cycle(const Wilson& action, const Field& r, Parity parity) {
-  return cycle(fine(action), 0, r, parity);
+  const FineLevel top = fine(action);
+  return cycle(top, 0, top.twist(), r, parity);
 }
 
-Field Hierarchy::cycle(const Level& on, std::size_t l, const Field& r, Parity parity) {
+Field Hierarchy::cycle(const Level& on, std::size_t l, double twist, const Field& r, Parity parity) {
   Stage& stage = stages_[l];
   const std::optional<Field> first = stage.pre ? std::optional(stage.pre.apply(on, r, parity)) : std::nullopt;
   Field x = r.like();
   on.site_term(x, first ? on.residual(r, *first, parity) : r, parity, CloverPart::term);
-  // The adjoint of a coarse operator is gamma_5 M gamma_5, as on the lattice.
+  // The adjoint of a coarse operator is gamma_5 M gamma_5 with the opposite twist, as on the lattice.
   const auto turned = [&](const Field& v) { return on.is_adjoint() ? times_gamma5(stage.below.grid(), v) : v; };
-  stage.transfer.prolong(x, turned(solve_below(l, turned(stage.transfer.restricted(x, parity)))), parity);
+  stage.transfer.prolong(x, turned(solve_below(l, twist, turned(stage.transfer.restricted(x, parity)))), parity);
   if (first) blas::axpy(x, 1, *first);
   if (stage.post) blas::axpy(x, 1, stage.post.apply(on, on.residual(r, x, parity), parity));
   return x;
 }
 
 // M x = b on level l + 1, for whole vectors.
-Field Hierarchy::solve_below(std::size_t l, const Field& b) {
-
-  const CoarseLevel& below = stages_[l].below;
+Field Hierarchy::solve_below(std::size_t l, double twist, const Field& b) {
   const StageSettings& how = settings_.stages[l];
+  Stage& stage = stages_[l];
+  const CoarseLevel& below = stage.below.with_twist(how.mu_factor * twist);
   Field x = below.divided(b);
   Field half = below.sites().half(x, kept);
   Field source = half;
   if (below.sites().parity_count() == 2) below.hop(source = half.like(), x.parity(opposite(kept)), kept, {1, &half});
 
-  const Effort effort{how.tolerance, how.max_iterations};
-  const auto one_cycle = [&](const Field& r) { return cycle(below, l + 1, r, kept); };
+  const Effort effort{how.tolerance, how.max_iterations, &stage.iterations_below};
+  const auto one_cycle = [&](const Field& r) { return cycle(below, l + 1, twist, r, kept); };
   if (l + 1 == stages_.size())
-    blas::copy(half, solve_by_powers(below, source, kept, effort, how.basis));
+    blas::copy(half, stage.below.solve(how.mu_factor * twist, source, kept, effort, how.basis));
   else
     blas::copy(half, how.krylov ? solve_with(below, source, kept, effort, one_cycle) : one_cycle(source));
   below.complete(x, kept, &x);

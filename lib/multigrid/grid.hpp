@@ -66,6 +66,11 @@ private:
   Lattice line_;
 };
 
+// The complex numbers of a coarse vector of one parity, on all ranks and without padding.
+inline std::int64_t reduced_dimension(const Sites& sites, int colours) {
+  return volume_of(sites.part.global) / sites.parity_count() * 2 * colours;
+}
+
 inline Number* numbers_of(const Field& coarse, int k) { return reinterpret_cast<Number*>(coarse.data(k)); }
 
 } // namespace quiver::mg

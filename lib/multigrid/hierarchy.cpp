@@ -3,10 +3,7 @@
 
 #include "core/error.hpp"
 #include "fields/field_transfer.hpp"
-
 #include "runtime/context.hpp"
-
-#include <Eigen/Cholesky>
 
 namespace quiver::mg {
 namespace {
@@ -22,15 +19,7 @@ enum Seed : std::uint64_t { for_vectors = 0x6d67, for_extra_vectors, for_trainin
 // Every step of the set-up draws all vectors toward the lowest mode. This parts them again, before rounding hides the
 // rest.
 void make_orthonormal(Field& vectors) {
-  blas::Set set = blas::as_set(vectors);
-  blas::Matrix gram = blas::hermitian_dot_block(set, set).front();
-  gram.diagonal() *= 1 + 1e-9;
-  const Eigen::LLT<blas::Matrix> factors(gram);
-  if (factors.info() != Eigen::Success) return;
-  const Field mixed = vectors.like();
-  blas::Set outputs = blas::as_set(mixed);
-  blas::combine(outputs, {factors.matrixU().solve(blas::Matrix::Identity(gram.rows(), gram.cols()))}, set);
-  blas::copy(vectors, mixed);
+  if (const auto weights = orthonormal_weights(vectors)) blas::copy(vectors, combined(vectors, *weights));
 }
 
 // Calls work(part) for parts of the kept parity, `rounds` times over, and then fills the other parity.
@@ -68,7 +57,7 @@ FineLevel Hierarchy::fine(const Wilson& action) const {
 
 const Level& Hierarchy::level(const FineLevel& top, std::size_t l) const {
   if (l == 0) return top;
-  return stages_[l - 1].below;
+  return stages_[l - 1].below.with_twist(0);
 }
 
 void Hierarchy::generate(const Wilson& action) {
@@ -77,33 +66,31 @@ void Hierarchy::generate(const Wilson& action) {
   Field half = vectors.parity(kept);
   fill_with_noise(half, for_vectors);
   relax(top, vectors, first_rounds);
-  for (Stage& stage : stages_) stage.vectors.reset();
   stages_.front().vectors = vectors;
-  compute_levels(top);
+  compute_from_top(top);
   const int passes = volume_of(lattice_.global()) <= small_lattice ? 1 : bootstraps;
   for (int pass = 0; pass < passes; pass++) bootstrap(top);
-  train_smoothers(top);
+  finish(top);
 }
 
 void Hierarchy::refresh(const Wilson& action) {
   const FineLevel top = fine(action);
   relax(top, *stages_.front().vectors, refresh_rounds);
-  for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
-  compute_levels(top);
+  compute_from_top(top);
   bootstrap(top);
-  train_smoothers(top);
+  finish(top);
 }
 
-void Hierarchy::update(const Wilson& action) {
+void Hierarchy::update(const Wilson& action, bool keep_low_modes) {
   const FineLevel top = fine(action);
   for (std::size_t l = 0; l < stages_.size(); l++) stages_[l].below.compute(level(top, l), stages_[l].transfer);
-  train_smoothers(top);
+  keep_low_modes ? train_smoothers(top) : finish(top);
 }
 
 void Hierarchy::build(const Wilson& action) {
   const FineLevel top = fine(action);
   compute_levels(top);
-  train_smoothers(top);
+  finish(top);
 }
 
 void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
@@ -113,7 +100,7 @@ void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
 
 // A coarse level starts from the images of the vectors above it, which it holds exactly, and noise if it needs more.
 void Hierarchy::compute_levels(const FineLevel& top) {
-
+  stages_.back().below.deflate(0, kept);
   for (std::size_t l = 0; l < stages_.size(); l++) {
     Stage& stage = stages_[l];
     const Level& on = level(top, l);
@@ -135,20 +122,29 @@ void Hierarchy::compute_levels(const FineLevel& top) {
   }
 }
 
-// One step of inverse iteration, with the hierarchy as the inverse.
-void Hierarchy::bootstrap(const FineLevel& top) {
-  train_smoothers(top);
-  improve(top, *stages_.front().vectors, 1, [&](Field& part) {
-    const auto one_cycle = [&](const Field& r) { return cycle(top, 0, r, kept); };
-    normalise(part, solve_with(top, part, kept, {0, 1}, one_cycle));
-  });
+// After the vectors on the lattice have changed.
+void Hierarchy::compute_from_top(const FineLevel& top) {
   for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
   compute_levels(top);
 }
 
+// One step of inverse iteration, with the hierarchy as the inverse.
+void Hierarchy::bootstrap(const FineLevel& top) {
+  train_smoothers(top);
+  improve(top, *stages_.front().vectors, 1, [&](Field& part) {
+    const auto one_cycle = [&](const Field& r) { return cycle(top.action(), r, kept); };
+    normalise(part, solve_with(top, part, kept, {0, 1}, one_cycle));
+  });
+  compute_from_top(top);
+}
+
+void Hierarchy::finish(const FineLevel& top) {
+  stages_.back().below.deflate(settings_.deflation, kept);
+  train_smoothers(top);
+}
+
 // The smoothers see the residuals of the first iterations of a solve.
 void Hierarchy::train_smoothers(const FineLevel& top) {
-
   for (std::size_t l = 0; l < stages_.size(); l++) {
     const StageSettings& how = settings_.stages[l];
     stages_[l].pre = {how.smoother, how.pre_steps, how.omega};
@@ -157,7 +153,8 @@ void Hierarchy::train_smoothers(const FineLevel& top) {
 
   Field noise = top.new_whole(1).parity(kept);
   fill_with_noise(noise, for_training);
-  solve_with(top, noise, kept, {1e-3, training_iterations}, [&](const Field& r) { return cycle(top, 0, r, kept); });
+  solve_with(top, noise, kept, {1e-3, training_iterations},
+             [&](const Field& r) { return cycle(top.action(), r, kept); });
   for (Stage& stage : stages_) stage.pre.freeze(), stage.post.freeze();
 }
 

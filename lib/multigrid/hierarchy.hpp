@@ -4,8 +4,7 @@
 // the links. All calls are collective.
 #pragma once
 
-#include "multigrid/coarse_level.hpp"
-#include "multigrid/minimise.hpp"
+#include "multigrid/coarse_operators.hpp"
 
 #include <deque>
 
@@ -24,9 +23,10 @@ struct Stage {
 
   std::optional<Field> vectors; // whole ones of level l
   Transfer transfer;
-  CoarseLevel below;
+  CoarseOperators below;
   Smoother pre{Smoothing::ca_gcr, 0, 1};
   Smoother post{Smoothing::ca_gcr, 0, 1};
+  std::int64_t iterations_below = 0; // of the solver on level l + 1, summed over sources
 };
 
 class Hierarchy {
@@ -39,11 +39,12 @@ public:
   // Improves the vectors, after the links have changed.
   void refresh(const Wilson& action);
   // Keeps the vectors and the transfers, and computes the coarse operators again.
-  void update(const Wilson& action);
+  void update(const Wilson& action, bool keep_low_modes);
   // From the vectors that the first stages hold. Those of later ones are derived from them.
   void build(const Wilson& action);
   // Takes other smoothers and coarse solvers. Blocks and vectors must be the same.
   void set_cycle(const Wilson& action, const Settings& settings);
+  void set_coarsest_mu_factor(double factor) { settings_.stages.back().mu_factor = factor; }
 
   // An approximate inverse of the symmetric even-odd operator, on vectors in the settings' format.
   [[nodiscard]] Field cycle(const Wilson& action, const Field& r, Parity parity);
@@ -53,14 +54,18 @@ public:
   [[nodiscard]] std::deque<Stage>& stages() { return stages_; }
   [[nodiscard]] const std::deque<Stage>& stages() const { return stages_; }
   [[nodiscard]] FineLevel fine(const Wilson& action) const;
+  // Coarse ones have no twist.
   [[nodiscard]] const Level& level(const FineLevel& top, std::size_t l) const;
 
 private:
   void compute_levels(const FineLevel& top);
+  void compute_from_top(const FineLevel& top);
   void bootstrap(const FineLevel& top);
+  void finish(const FineLevel& top);
   void train_smoothers(const FineLevel& top);
-  [[nodiscard]] Field cycle(const Level& on, std::size_t l, const Field& r, Parity parity);
-  [[nodiscard]] Field solve_below(std::size_t l, const Field& b);
+  // `twist` is that of the lattice.
+  [[nodiscard]] Field cycle(const Level& on, std::size_t l, double twist, const Field& r, Parity parity);
+  [[nodiscard]] Field solve_below(std::size_t l, double twist, const Field& b);
 
   Lattice lattice_;
   Settings settings_;

@@ -50,6 +50,10 @@ void Level::complete(Field& whole, Parity known, const Field* whole_b) const {
   hop(out, whole.parity(known), q, {1, &b});
 }
 
+double FineLevel::twist() const {
+  return (is_adjoint() ? -1 : 1) * (action_.settings().twist + action_.settings().twist_shift / 2);
+}
+
 void FineLevel::hop(Field& out, const Field& in, Parity to, const Combination& with) const {
   action_.start(out, in, to,
                 {.a = with.a * action_.settings().kappa, .x = with.x, .b = with.b, .clover_step = CloverStep::on_hop});
@@ -63,7 +67,9 @@ void FineLevel::apply_part(Field& out, const Field& whole, Parity to, const HopP
   const Field own = whole.parity(to);
   Epilogue epilogue{.a = -action_.settings().kappa, .part = part};
   if (part.leaving == HopPart::inside) epilogue.x = &own, epilogue.clover_step = CloverStep::on_x;
-  action_.start(out, whole.parity(opposite(to)), to, epilogue);
+  WilsonSettings untwisted = action_.settings();
+  untwisted.twist = 0;
+  Wilson(action_.links(), untwisted).start(out, whole.parity(opposite(to)), to, epilogue);
 }
 
 } // namespace quiver::mg

@@ -30,6 +30,7 @@ public:
   // X or its inverse
   virtual void site_term(Field& out, const Field& in, Parity parity, CloverPart which) const = 0;
   // One parity of a part of M on a whole vector. X belongs to the part inside the blocks.
+  // The lattice leaves its twist out.
   virtual void apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const = 0;
   // v, H v, ..., H^steps v. They may be overwritten by the next call.
   [[nodiscard]] virtual std::vector<Field> powers(const Field& v, Parity parity, int steps) const;
@@ -51,6 +52,9 @@ public:
       : action_(action), format_(format), sites_(action.lattice().geometry()) {}
 
   [[nodiscard]] const Wilson& action() const { return action_; }
+  // That of M, or of gamma_5 M gamma_5 if this is the adjoint. A shift on one parity acts on low modes as half of it
+  // would on both.
+  [[nodiscard]] double twist() const;
   [[nodiscard]] const Sites& sites() const override { return sites_; }
   [[nodiscard]] Field new_whole(int count) const override {
     return {action_.lattice(), action_.shape(2), format_, count};

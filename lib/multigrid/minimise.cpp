@@ -99,7 +99,7 @@ Field Smoother::apply(const Level& level, const Field& b, Parity parity) {
   return x;
 }
 
-// The eigenvalues of H come in conjugate pairs, so the coefficients are real.
+// The eigenvalues of H come in conjugate pairs, one for each sign of a twist, so the coefficients are real.
 void Smoother::freeze() {
   if (seen_.size() == 0) return;
   seen_.imag().setZero();
@@ -142,11 +142,14 @@ Field solve_by_powers(const Level& level, const Field& b, Parity parity, const E
   Mask live = Mask::first(b.size());
   Scalars target(b.size(), 0);
   for (int done = 0;; done += basis) {
-    const PowerStep step(level, r, parity, std::min(basis, effort.max_iterations - done));
+    const int steps = std::min(basis, effort.max_iterations - done);
+    const PowerStep step(level, r, parity, steps);
+    if (effort.count != nullptr) *effort.count += std::int64_t{steps} * live.size();
     Field solving = x.select(live);
     step.correct(solving, done > 0);
     if (done == 0)
-      for (const int k : live) target[k] = effort.tolerance * effort.tolerance * step.gram(k)(0, 0).real();
+      for (const int k : live)
+        target[k] = effort.tolerance * effort.tolerance * (step.gram(k)(0, 0).real() + effort.removed[k]);
     const Mask going_on = Mask::first(live.size()).where([&](int i) { return step.norm2_after(i) > target[live[i]]; });
     if (!going_on || done + basis >= effort.max_iterations) return x;
     r = step.residual().select(going_on);
@@ -156,6 +159,22 @@ Field solve_by_powers(const Level& level, const Field& b, Parity parity, const E
 
 void normalise(Field& out, const Field& in) {
   blas::scaled_copy(out, blas::norm2(in).map([](double n) { return n > 0 ? 1 / std::sqrt(n) : 0.0; }), in);
+}
+
+std::optional<Matrix> orthonormal_weights(const Field& vectors) {
+  const Set set = blas::as_set(vectors);
+  Matrix gram = blas::hermitian_dot_block(set, set).front();
+  gram.diagonal() *= 1 + 1e-9;
+  const Eigen::LLT<Matrix> factors(gram);
+  if (factors.info() != Eigen::Success || !gram.allFinite()) return std::nullopt;
+  return factors.matrixU().solve(Matrix::Identity(gram.rows(), gram.cols()));
+}
+
+Field combined(const Field& vectors, const Matrix& weights) {
+  Field result = vectors.like(vectors.format(), static_cast<int>(weights.cols()));
+  Set outputs = blas::as_set(result);
+  blas::combine(outputs, {weights}, blas::as_set(vectors));
+  return result;
 }
 
 Field relaxed(const Level& level, const Field& v, Parity parity) {
@@ -173,6 +192,7 @@ Field solve_with(const Level& level, const Field& b, Parity parity, const Effort
   for (int n = 1;; n++) {
     const Field& z = directions.emplace_back(precondition(r));
     level.step(images.emplace_back(z.like()), z, parity, {-1, &z});
+    if (effort.count != nullptr) *effort.count += live.size();
     Matrices c;
     Mask going_on;
     for (const Matrix& gram : blas::hermitian_dot_block(images, images)) {

@@ -36,6 +36,8 @@ private:
 struct Effort {
   double tolerance;
   int max_iterations;
+  std::int64_t* count = nullptr; // the iterations of all sources are added to it
+  Scalars removed = 0;           // by how much an earlier step has lowered |b|^2; the tolerance refers to the first b
 };
 
 // CA-GCR, restarted after `basis` steps.
@@ -45,6 +47,10 @@ Field relaxed(const Level& level, const Field& v, Parity parity);
 inline constexpr int relaxation_steps = 7; // with v, one tile of inner products
 // Scales each vector to norm 1.
 void normalise(Field& out, const Field& in);
+// The combinations of a batch's vectors that are orthonormal; none if they are dependent or not finite.
+std::optional<blas::Matrix> orthonormal_weights(const Field& vectors);
+// New vectors, one for each column.
+Field combined(const Field& vectors, const blas::Matrix& weights);
 // Flexible GCR.
 Field solve_with(const Level& level, const Field& b, Parity parity, const Effort& effort,
                  const std::function<Field(const Field&)>& precondition);

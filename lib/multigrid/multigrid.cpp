@@ -8,6 +8,8 @@
 #include "multigrid/verify.hpp"
 #include "runtime/context.hpp"
 
+#include <fmt/ranges.h>
+
 #include <chrono>
 
 namespace quiver::mg {
@@ -15,6 +17,9 @@ namespace {
 
 // A cycle that needs more than this is slower than no multigrid.
 constexpr int most_iterations = 300;
+// The low singular values of a twisted operator pile up just above the twist, which makes the coarsest level slow to
+// solve. A larger twist there costs the outer solver little (Alexandrou et al., PRD 94, 114509).
+constexpr double usual_coarsest_twist = 0.004;
 
 Wilson without_dagger(const Wilson& action) {
   return action.settings().dagger == Dagger::yes ? action.adjoint() : action;
@@ -38,6 +43,10 @@ Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::str
   context.comm.require_agreement("the multigrid settings", fmt::format("levels={} {} file={}", asked.levels,
                                                                        to_text(asked), !vector_file.empty()));
   hierarchy_ = std::make_unique<Hierarchy>(lattice, completed(asked, lattice));
+  const std::size_t last = settings().stages.size() - 1;
+  if (last >= asked.stages.size() || asked.stages[last].mu_factor == automatic)
+    coarsest_twist_ = asked.deflation > 0 ? 0 : usual_coarsest_twist;
+  follow_twist(plain);
   if (vector_file.empty()) {
     hierarchy_->generate(plain);
   } else {
@@ -47,7 +56,10 @@ Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::str
   context.device.synchronize();
   double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   context.comm.max({&seconds, 1});
+  const double first_factor = settings().stages[last].mu_factor;
   if (volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, plain, asked, 2 * seconds);
+  if (const double factor = settings().stages[last].mu_factor; factor != first_factor)
+    coarsest_twist_ = factor * std::abs(plain.settings().twist);
   context.log.print(Verbosity::summarize, "Multigrid settings: " + to_text(settings()));
 }
 
@@ -55,9 +67,17 @@ Multigrid::~Multigrid() = default;
 
 const Settings& Multigrid::settings() const { return hierarchy_->settings(); }
 
+std::vector<std::int64_t> Multigrid::coarse_iterations() const {
+  std::vector<std::int64_t> counts;
+  for (const Stage& stage : hierarchy_->stages()) counts.push_back(stage.iterations_below);
+  return counts;
+}
+
 void Multigrid::update(const Wilson& action, Update how) {
   const Wilson plain = without_dagger(action);
-  if (how == Update::operators) hierarchy_->update(plain);
+  follow_twist(plain);
+  if (how == Update::operators || how == Update::operators_only)
+    hierarchy_->update(plain, how == Update::operators_only);
   stale_ = how != Update::vectors;
   if (stale_) return;
   hierarchy_->refresh(plain);
@@ -67,10 +87,9 @@ void Multigrid::update(const Wilson& action, Update how) {
 
 SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, const Problem& problem,
                              const SolverSettings& settings, Guess guess) {
-  require(problem.route == Route::direct && !problem.squared,
-          "multigrid solves M x = b or its even-odd form directly, not the normal equations");
   const Log& log = b.context().log;
   (void)hierarchy_->fine(action); // checks the lattice before x changes
+  follow_twist(action);
   if (stale_ && lost_iterations_ > refresh_cost(this->settings().stages.front())) {
     log.print(Verbosity::summarize,
               fmt::format("Multigrid: stale vectors have cost {:.0f} iterations; refreshing them", lost_iterations_));
@@ -78,7 +97,10 @@ SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, con
   }
   SolverSettings first = settings;
   first.stop.max_iterations = std::min(settings.stop.max_iterations, most_iterations);
+  for (Stage& stage : hierarchy_->stages()) stage.iterations_below = 0;
   SolveReport report = outer_solve(*hierarchy_, action, x, b, problem, first, guess);
+  log.print(Verbosity::verbose, fmt::format("Multigrid: iterations on the coarse levels, over all sources: {}",
+                                            fmt::join(coarse_iterations(), ", ")));
   account(report);
   if (report.converged() || report.iterations() >= settings.stop.max_iterations) return report;
 
@@ -95,6 +117,12 @@ SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, con
   SolveReport rest = solve_dirac(action, x, b, from_here, second, Guess::given);
   for (int k = 0; k < b.size(); k++) rest.endings[k].iterations += report.endings[k].iterations;
   return rest;
+}
+
+void Multigrid::follow_twist(const Wilson& action) {
+  const double twist = std::abs(action.settings().twist);
+  if (!coarsest_twist_ || twist == 0) return;
+  hierarchy_->set_coarsest_mu_factor(std::clamp(std::round(100 * *coarsest_twist_ / twist) / 100, 1.0, most_mu_factor));
 }
 
 void Multigrid::account(const SolveReport& report) {

@@ -15,9 +15,10 @@ namespace quiver::mg {
 class Hierarchy;
 
 enum class Update {
-  thin,      // nothing is computed: the cycle smooths with the new operator and corrects with the old one
-  operators, // the coarse operators follow
-  vectors,   // the near-null vectors do too
+  thin,           // nothing is computed: the cycle smooths with the new operator and corrects with the old one
+  operators,      // the coarse operators follow, and the low modes of the coarsest
+  operators_only, // those modes stay
+  vectors,        // the near-null vectors do too
 };
 
 class Multigrid {
@@ -28,17 +29,19 @@ public:
   Multigrid& operator=(const Multigrid&) = delete;
   ~Multigrid();
 
-  // Call it when the links or the mass have changed.
+  // Call it when the links or the mass have changed. A change of the twist alone needs no update.
   void update(const Wilson& action, Update how);
 
-  // As solve_dirac, by GCR with the cycle as its preconditioner, on the direct route. If that fails, BiCGStab goes on
-  // from there. The vectors are refreshed first if, since updates made them stale, solves have lost more operator
-  // applications than a refresh takes.
+  // As solve_dirac, by GCR with the cycle as its preconditioner, which needs the direct route and no square. If that
+  // fails, BiCGStab goes on from there. The vectors are refreshed first if, since updates made them stale, solves have
+  // lost more operator applications than a refresh takes.
   SolveReport solve(const Wilson& action, Field& x, const Field& b, const Problem& problem,
                     const SolverSettings& settings, Guess guess = Guess::zero);
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] Hierarchy& hierarchy() { return *hierarchy_; }
+  // Of the last solve, on each coarse level that has a Krylov solver, summed over the sources.
+  [[nodiscard]] std::vector<std::int64_t> coarse_iterations() const;
   // How often the vectors have been refreshed.
   [[nodiscard]] int refreshes() const { return refreshes_; }
 
@@ -47,9 +50,11 @@ public:
   void save_settings(const std::string& path) const;
 
 private:
+  void follow_twist(const Wilson& action);
   void account(const SolveReport& report);
 
   std::unique_ptr<Hierarchy> hierarchy_;
+  std::optional<double> coarsest_twist_; // the least that it may be, if its mu_factor is automatic
   bool stale_ = false;
   double fresh_rate_ = 0; // iterations for each digit with fresh vectors; 0 until a solve has shown it
   double lost_iterations_ = 0;

@@ -5,13 +5,19 @@
 namespace quiver::mg {
 namespace {
 
+// A shift of the twist belongs to the asymmetric form alone.
+Wilson preconditioned(const Wilson& action, const Problem& problem) {
+  WilsonSettings settings = (problem.dagger == Dagger::yes ? action.adjoint() : action).settings();
+  if (!problem.even_odd || problem.even_odd->symmetric) settings.twist_shift = 0;
+  return {action.links(), settings};
+}
+
 // The cycle inverts A^-1 S, with S the Schur complement and A the site term. The other forms follow from that.
 class Cycle final : public Preconditioner {
 public:
   Cycle(Hierarchy& hierarchy, const Wilson& action, const Problem& problem)
-      : Preconditioner(hierarchy.settings().format), hierarchy_(hierarchy),
-        action_(problem.dagger == Dagger::yes ? action.adjoint() : action), form_(problem.even_odd),
-        term_on_the_right_(form_ && form_->symmetric && problem.dagger == Dagger::yes) {}
+      : Preconditioner(hierarchy.settings().format), hierarchy_(hierarchy), action_(preconditioned(action, problem)),
+        form_(problem.even_odd), term_on_the_right_(form_ && form_->symmetric && problem.dagger == Dagger::yes) {}
 
   [[nodiscard]] int vectors() const override { return 8; }
 

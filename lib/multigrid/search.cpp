@@ -15,19 +15,21 @@ namespace {
 using Knob = std::function<bool(Settings&, double factor)>;
 
 // The likeliest to matter come first.
-std::vector<Knob> free_knobs(const Settings& asked) {
+std::vector<Knob> free_knobs(const Settings& asked, bool is_twisted) {
   std::vector<Knob> knobs;
-  const auto add = [&](std::size_t l, auto member, double least, double most) {
+  const auto add = [&](std::size_t l, auto member, double least, double most, int stride = 1) {
     if (asked.stages[l].*member != automatic) return;
     knobs.emplace_back([=](Settings& settings, double factor) {
       auto& value = settings.stages[l].*member;
       const double unit = std::is_integral_v<std::remove_reference_t<decltype(value)>> ? 1 : 100;
       const auto old = value;
-      value = static_cast<decltype(old)>(std::round(unit * std::clamp(value * factor, least, most)) / unit);
+      value = static_cast<decltype(old)>(std::round(unit * std::clamp(value * std::pow(factor, stride), least, most)) /
+                                         unit);
       return value != old;
     });
   };
   const std::size_t last = asked.stages.size() - 1;
+  if (is_twisted) add(last, &StageSettings::mu_factor, 1, most_mu_factor, 2);
   add(0, &StageSettings::post_steps, 2, 16);
   add(0, &StageSettings::tolerance, 0.05, 0.5);
   add(last, &StageSettings::max_iterations, 16, 512);
@@ -54,7 +56,7 @@ public:
   // Seconds for each digit of the residual. A run during which kernels were tuned is repeated.
   double cost() {
     const SolverSettings settings{
-        .stop = {.relative = 1e-4, .max_iterations = 24}, .sloppy = Format::f32, .reliable_delta = 1e-5};
+        .stop = {.relative = 1e-5, .max_iterations = 24}, .sloppy = Format::f32, .reliable_delta = 1e-5};
     for (;;) {
       const int tuned = context_.tuner.tuned_count();
       const double before = clock();
@@ -88,10 +90,11 @@ private:
 
 void search_cycle(Hierarchy& hierarchy, const Wilson& action, Settings asked, double seconds) {
   constexpr double step = 1.5;
-  constexpr double worth_a_change = 0.97;
+  // The first iterations on noise flatter a long smoother by several percent.
+  constexpr double worth_a_change = 0.92;
   Settings best = hierarchy.settings();
   asked.stages.resize(best.stages.size());
-  const std::vector<Knob> knobs = free_knobs(asked);
+  const std::vector<Knob> knobs = free_knobs(asked, action.settings().twist != 0);
   if (knobs.empty()) return;
   Trials trials(hierarchy, action);
   double least = trials.cost();

@@ -57,6 +57,7 @@ void complete_cycle(StageSettings& stage, int level, bool is_last) {
   choose(stage.tolerance, level == 0 ? 0.17 : 0.25);
   choose(stage.max_iterations, is_last ? 64 : 8);
   choose(stage.basis, 16);
+  choose(stage.mu_factor, 1.0);
   for (const int steps : {stage.pre_steps, stage.post_steps})
     require(steps >= 0 && steps <= most_steps, "multigrid level {}: {} smoothing steps; choose from 0 to {}", level,
             steps, most_steps);
@@ -70,6 +71,19 @@ void complete_cycle(StageSettings& stage, int level, bool is_last) {
           level + 1, stage.max_iterations);
   require(stage.basis >= 1 && stage.basis <= most_steps,
           "multigrid level {}: a basis of {} vectors; choose from 1 to {}", level + 1, stage.basis, most_steps);
+  require(stage.mu_factor >= 0 && stage.mu_factor <= most_mu_factor,
+          "multigrid level {}: mu_factor is {}; choose from 0 to {}", level + 1, stage.mu_factor, most_mu_factor);
+}
+
+// Lanczos needs room for several times the modes that it finds.
+void check_deflation(const Settings& settings, const Lattice& lattice) {
+  Sites sites(lattice.geometry());
+  for (const StageSettings& stage : settings.stages) sites = sites.coarsened(stage.block);
+  const std::int64_t dimension = reduced_dimension(sites, settings.stages.back().vectors);
+  const std::int64_t most = std::min<std::int64_t>(dimension / 8, most_modes);
+  require(settings.deflation >= 0 && settings.deflation <= most,
+          "multigrid level {}: {} vectors to deflate in a space of dimension {}; choose from 0 to {}",
+          settings.stages.size(), settings.deflation, dimension, most);
 }
 
 Settings completed_with(Settings settings, const Lattice& lattice, int usual_vectors) {
@@ -114,6 +128,9 @@ double peak_bytes(const Settings& settings, const Extents& local) {
                         usual_batch * (7 * vector_bytes + piece_bytes / 2) + 4 * matrix_bytes});
     vector_bytes = sizeof(Number) * sites * numbers;
   }
+  // Modes and their images for either twist, or the basis that finds them, and the adjoint hops. Sites may have no
+  // parity.
+  if (settings.deflation > 0) held += 7 * settings.deflation * vector_bytes + 18 * 4 * sites * numbers * numbers;
   return held + scratch;
 }
 
@@ -128,6 +145,7 @@ Settings completed(Settings asked, const Lattice& lattice) {
   while (vectors > tile && peak_bytes(completed_with(asked, lattice, vectors), lattice.local()) > memory / 2)
     vectors -= tile;
   Settings settings = completed_with(asked, lattice, vectors);
+  check_deflation(settings, lattice);
 
   const double left = memory - static_cast<double>(device.memory_use().live);
   const double needed = peak_bytes(settings, lattice.local());

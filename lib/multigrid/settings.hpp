@@ -17,6 +17,8 @@ namespace quiver::mg {
 inline constexpr int automatic = -1;
 inline constexpr int most_levels = 4;
 inline constexpr int most_vectors = 64;
+inline constexpr int most_modes = 1024;
+inline constexpr double most_mu_factor = 1e4;
 inline constexpr int most_steps = 32; // of a smoother or a basis
 
 // A lattice of up to this many sites has few low modes, and trial solves on it cost more than they can save.
@@ -36,7 +38,8 @@ struct StageSettings {
   bool krylov = true;
   double tolerance = automatic;
   int max_iterations = automatic;
-  int basis = automatic; // steps between the coarsest level's restarts
+  int basis = automatic;        // steps between the coarsest level's restarts
+  double mu_factor = automatic; // the next level's twist over that of the lattice
 
   bool operator==(const StageSettings&) const = default;
 };
@@ -46,6 +49,7 @@ struct Settings {
   // Missing ones are automatic, and extra ones are dropped.
   std::vector<StageSettings> stages = {};
   Format format = Format::i16; // of the cycle on the lattice; half or single
+  int deflation = 0;           // low modes of the coarsest level
 
   bool operator==(const Settings&) const = default;
 };

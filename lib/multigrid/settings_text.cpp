@@ -11,7 +11,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* format_name = "quiver-multigrid-settings";
-constexpr int version = 1;
+constexpr int version = 2;
 
 // The members of a stage that are plain values.
 template <class Stage, class Visit> void for_each_member(Stage& stage, Visit visit) {
@@ -24,6 +24,7 @@ template <class Stage, class Visit> void for_each_member(Stage& stage, Visit vis
   visit("tolerance", stage.tolerance);
   visit("max_iterations", stage.max_iterations);
   visit("basis", stage.basis);
+  visit("mu_factor", stage.mu_factor);
 }
 
 Json json_of(const StageSettings& stage) {
@@ -36,6 +37,7 @@ Json json_of(const Settings& settings) {
   Json json{{"format", format_name},
             {"version", version},
             {"precision", name_of(settings.format)},
+            {"deflation", settings.deflation},
             {"stages", Json::array()}};
   for (const StageSettings& stage : settings.stages) json["stages"].push_back(json_of(stage));
   return json;
@@ -63,20 +65,28 @@ bool is_second(const Json& json, const char* name, const char* first, const char
   return word == second;
 }
 
-StageSettings stage_from(const Json& json) {
+// Version 1 has no twist and no deflation.
+Json members_in(int its_version, Json model) {
+  if (its_version == 1) model.erase("mu_factor"), model.erase("deflation");
+  return model;
+}
+
+template <class T> void read_member(const Json& json, const char* name, T& value) {
+  if (!json.contains(name)) return;
+  const Json usual = value;
+  try {
+    json[name].get_to(value);
+  } catch (const Json::exception&) { // reported below
+    usual.get_to(value);
+  }
+  require(Json(value) == json[name], "{} is {}, but takes a value like {}", name, json[name].dump(), usual.dump());
+}
+
+StageSettings stage_from(const Json& json, int its_version) {
   StageSettings stage;
-  require_known_members(json, json_of(stage));
+  require_known_members(json, members_in(its_version, json_of(stage)));
   if (is_second(json, "smoother", "ca-gcr", "mr")) stage.smoother = Smoothing::mr;
-  for_each_member(stage, [&](const char* name, auto& value) {
-    if (!json.contains(name)) return;
-    const Json usual = value;
-    try {
-      json[name].get_to(value);
-    } catch (const Json::exception&) { // reported below
-      usual.get_to(value);
-    }
-    require(Json(value) == json[name], "{} is {}, but takes a value like {}", name, json[name].dump(), usual.dump());
-  });
+  for_each_member(stage, [&](const char* name, auto& value) { read_member(json, name, value); });
   return stage;
 }
 
@@ -89,13 +99,16 @@ Settings settings_from_text(const std::string& text) {
     const Json json = Json::parse(text, require_shallow, true, true);
     Settings settings;
     require(json.is_object() && json.value("format", Json()) == format_name, R"(it lacks "format": "{}")", format_name);
-    require(json.value("version", Json()) == version, "its version is {}, and this release reads version {}",
-            json.value("version", Json()).dump(), version);
-    require_known_members(json, json_of(settings));
+    const Json stated = json.value("version", Json());
+    require(stated == 1 || stated == version, "its version is {}, and this release reads version 1 or {}",
+            stated.dump(), version);
+    const int its_version = stated;
+    require_known_members(json, members_in(its_version, json_of(settings)));
+    read_member(json, "deflation", settings.deflation);
     if (is_second(json, "precision", "half", "single")) settings.format = Format::f32;
     const Json stages = json.value("stages", Json::array());
     require(stages.is_array(), "stages must be an array, and is of type {}", stages.type_name());
-    for (const Json& stage : stages) settings.stages.push_back(stage_from(stage));
+    for (const Json& stage : stages) settings.stages.push_back(stage_from(stage, its_version));
     if (!settings.stages.empty()) settings.levels = static_cast<int>(settings.stages.size()) + 1;
     return settings;
   } catch (const Json::exception& error) {

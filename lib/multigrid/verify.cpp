@@ -23,9 +23,11 @@ std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson
   const FineLevel top = hierarchy.fine(action);
   Field noise = top.new_whole(2);
   fill_with_noise(noise, 1);
+  const double twist = action.settings().twist;
   std::vector<StageErrors> errors;
   for (const Stage& stage : hierarchy.stages()) {
-    const Level& above = hierarchy.level(top, errors.size());
+    const std::size_t l = errors.size();
+    const Level& above = l == 0 ? static_cast<const Level&>(top) : hierarchy.stages()[l - 1].below.with_twist(twist);
     const auto prolonged = [&](const Field& coarse) {
       Field finer = above.new_whole(coarse.size());
       stage.transfer.prolong(finer, coarse);
@@ -33,17 +35,20 @@ std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson
     };
     noise = stage.transfer.restricted(noise);
     const Field lifted = prolonged(noise);
-    const Field image = stage.below.apply(noise);
+    const Field image = stage.below.with_twist(twist).apply(noise);
     // For noise u and v, <u, Q v> is smaller than |u| |Q v| by the root of their length; so is the error.
-    const blas::Set q = blas::as_set(times_gamma5(stage.below.grid(), image));
-    const blas::Matrix products = blas::dot_block(blas::as_set(noise), q).front();
+    const auto product = [&](int k, const Field& image_of_other) {
+      return blas::dot(noise[k], times_gamma5(stage.below.grid(), image_of_other))[0];
+    };
+    const std::complex<double> asymmetry =
+        product(0, image[1]) - std::conj(product(1, stage.below.with_twist(-twist).apply(noise[0])));
     const double length =
-        2.0 * stage.below.grid().colours() * static_cast<double>(volume_of(stage.below.sites().part.global));
+        2.0 * stage.below.grid().colours() * static_cast<double>(volume_of(stage.below.grid().sites().part.global));
     const double typical = std::sqrt(blas::norm2(noise)[0] * blas::norm2(image)[1] / length);
     errors.push_back({relative_distance(prolonged(stage.transfer.restricted(*stage.vectors)), *stage.vectors),
                       relative_distance(stage.transfer.restricted(lifted), noise),
                       relative_distance(image, stage.transfer.restricted(above.apply(lifted))),
-                      std::abs(products(0, 1) - std::conj(products(1, 0))) / typical});
+                      std::abs(asymmetry) / typical});
   }
   return errors;
 }

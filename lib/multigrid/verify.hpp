@@ -9,7 +9,7 @@ struct StageErrors {
   double vectors;     // P P^dagger v = v for the near-null vectors
   double orthonormal; // P^dagger P = 1
   double galerkin;    // the coarse operator is P^dagger M P
-  double gamma5;      // gamma_5 times it is Hermitian
+  double gamma5;      // its adjoint is gamma_5 M gamma_5 with the opposite twist
 };
 
 std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson& action);

@@ -29,6 +29,16 @@ TEST_F(MultigridCommand, PrintsSettingsThatRepeatTheRun) {
     EXPECT_NEAR(first.at("correlator").at(t).get<double>() / plain.at("correlator").at(t).get<double>(), 1, 1e-5);
 }
 
+TEST_F(MultigridCommand, SolvesForTwistedQuarks) {
+  generate("a");
+  const std::string twisted = "pion a --action twisted-mass --kappa 0.125 --csw 1.5 --mu 0.002 --tol 1e-8 --json";
+  const nlohmann::json result = run(twisted + " --solver mg").json();
+  EXPECT_GT(result.at("multigrid").at("stages").back().at("mu_factor"), 1);
+  const nlohmann::json plain = run(twisted).json().at("correlator");
+  for (std::size_t t = 0; t < plain.size(); t++)
+    EXPECT_NEAR(result.at("correlator").at(t).get<double>() / plain.at(t).get<double>(), 1, 1e-5);
+}
+
 TEST_F(MultigridCommand, VectorsLoadOnAnyRankGrid) {
   constexpr std::size_t header = 1024;
   constexpr std::size_t checksum = 8;

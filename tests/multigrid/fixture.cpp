@@ -4,6 +4,13 @@
 #include "interface/action.hpp"
 
 namespace quiver::test {
+namespace {
+
+bool has_clover(QudaDslashType action) {
+  return action == QUDA_CLOVER_WILSON_DSLASH || action == QUDA_TWISTED_CLOVER_DSLASH;
+}
+
+} // namespace
 
 Context& library_context() { return api::current_session()->context; }
 
@@ -34,13 +41,13 @@ HostLinks WithMultigrid::moved_links(int seed, double step) const {
 void WithMultigrid::load_light(QudaDslashType action, const LocalExtents& local) {
   std::ranges::copy(local, gauge.X);
   param.dslash_type = action;
-  param.kappa = action == QUDA_WILSON_DSLASH ? 0.1355 : 0.1340; // 0.5% below the critical values
+  param.kappa = has_clover(action) ? 0.1340 : 0.1355; // 0.5% below the critical values
   load_links(smooth_links(1));
 }
 
 void WithMultigrid::load_links(HostLinks links) {
   background.emplace(std::move(links));
-  if (param.dslash_type == QUDA_CLOVER_WILSON_DSLASH) background->set_clover(compute_clover(background->links, 0.1));
+  if (has_clover(param.dslash_type)) background->set_clover(compute_clover(background->links, 0.1));
   reload();
 }
 

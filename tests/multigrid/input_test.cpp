@@ -12,9 +12,17 @@ std::string with_stage(const std::string& members) { return head + R"(, "stages"
 
 TEST(SettingsText, RoundTrip) {
   mg::Settings settings{.levels = 3, .stages = {{}, {}}, .format = Format::f32};
-  settings.stages[0] = {{4, 3, 2, 1}, 33, mg::Smoothing::mr, 2, 5, 0.85, false, 0.1 + 0.2, 7, 9};
+  settings.stages[0] = {{4, 3, 2, 1}, 33, mg::Smoothing::mr, 2, 5, 0.85, false, 0.1 + 0.2, 7, 9, 3.5};
+  settings.deflation = 40;
   EXPECT_EQ(mg::settings_from_text(to_text(settings)), settings);
   EXPECT_EQ(mg::settings_from_text(head + "}"), mg::Settings{});
+}
+
+TEST(SettingsText, OfVersion1) {
+  const std::string written = head + R"(,"precision":"single","stages":[{"smoother":"mr","block":[4,4,2,2],"vectors":24,
+    "pre_steps":1,"post_steps":8,"omega":0.85,"krylov":true,"tolerance":0.25,"max_iterations":8,"basis":16}]})";
+  const mg::StageSettings stage{{4, 4, 2, 2}, 24, mg::Smoothing::mr, 1, 8, 0.85, true, 0.25, 8, 16, mg::automatic};
+  EXPECT_EQ(mg::settings_from_text(written), (mg::Settings{2, {stage}, Format::f32, 0}));
 }
 
 TEST(SettingsText, AsEditorsLeaveIt) {
@@ -30,8 +38,12 @@ TEST(SettingsText, Faults) {
   EXPECT_THAT(reading(head + R"(, "stages": )" + std::string(30000, '[') + std::string(30000, ']') + "}"),
               Refuses("nested", "16"));
   EXPECT_THAT(reading("[1]"), Refuses("quiver-multigrid-settings"));
-  EXPECT_THAT(reading(R"({"format": "quiver-multigrid-settings", "version": 2})"),
-              Refuses("version is 2", "version 1"));
+  EXPECT_THAT(reading(R"({"format": "quiver-multigrid-settings", "version": 3})"),
+              Refuses("version is 3", "version 1 or 2"));
+  EXPECT_THAT(reading(head + R"(, "deflation": 8})"), Refuses("'deflation'"));
+  EXPECT_THAT(reading(with_stage(R"("mu_factor": 4)")), Refuses("'mu_factor'"));
+  EXPECT_THAT(reading(R"({"format": "quiver-multigrid-settings", "version": 2, "deflation": 2.5})"),
+              Refuses("deflation", "2.5"));
   EXPECT_THAT(reading(head + R"(, "levels": 3})"), Refuses("'levels'", "stages"));
   EXPECT_THAT(reading(head + R"(, "precision": "double"})"), Refuses("double", "half", "single"));
   EXPECT_THAT(reading(head + R"(, "stages": [4]})"), Refuses("number", "block"));

@@ -28,6 +28,10 @@ set(multigrid --dim 4 4 4 4 --dslash-type clover --prec double --prec-sloppy sin
               --inv-multigrid true --inv-type gcr --solve-type direct-pc --nsrc 2 --nsrc-tile 2)
 add_test(NAME invert_multigrid COMMAND invert_test ${multigrid} --mg-levels 3 --mg-block-size 0 2 2 2 2 --mg-nvec 0 6
                                        --mg-block-size 1 1 1 2 2 --mg-nvec 1 5 --mg-smoother 1 ca-gcr --mg-setup-inv 0 cg)
+string(REPLACE clover twisted-clover twisted_multigrid "${multigrid}")
+add_test(NAME invert_multigrid_twisted COMMAND invert_test ${twisted_multigrid} --mu 0.01 --mg-block-size 0 2 2 2 2 --mg-nvec 0 6
+                                               --mg-mu-factor 1 3 --mg-eig 1 true --mg-nvec 1 8 --mg-eig-n-kr 1 32)
+set_tests_properties(invert_multigrid_twisted PROPERTIES FAIL_REGULAR_EXPRESSION "not converged")
 add_test(NAME invert_multigrid_auto COMMAND invert_test ${multigrid} --mg-auto true)
 
 add_executable(blas_test blas_test.cpp blas/kernels.cpp blas/trial.cpp)

@@ -55,6 +55,12 @@ QudaMultigridParam with_defaults(QudaMultigridParam p) {
   return p;
 }
 
+int deflated_vectors(const MultigridOptions& o, int level) {
+  for (const int count : {o.n_ev_deflate[level], o.n_conv[level], value_or(o.given.n_vec[level], 0), o.n_ev[level]})
+    if (count != 0) return count;
+  return 24;
+}
+
 } // namespace
 
 void add_multigrid(CLI::App& app, MultigridOptions& options) {
@@ -78,6 +84,13 @@ void add_multigrid(CLI::App& app, MultigridOptions& options) {
   app.add_option("--mg-omega", options.omega, "The relaxation of mr (0.85)");
   number(app, "--mg-coarse-solver-tol", p.coarse_solver_tol, "The target of a coarse level's solver (0.25)");
   number(app, "--mg-coarse-solver-maxiter", p.coarse_solver_maxiter, "Its most iterations (100)");
+  number(app, "--mg-mu-factor", p.mu_factor, "A coarse level's twisted mass over that of the lattice (1)");
+  per_level<bool>(app, "--mg-eig", "BOOL", "Deflate the coarsest level (false)", [&p](int level, bool wanted) {
+    p.use_eig_solver[level] = wanted ? QUDA_BOOLEAN_TRUE : QUDA_BOOLEAN_FALSE;
+  });
+  number(app, "--mg-eig-n-ev-deflate", options.n_ev_deflate, "The vectors to deflate (--mg-eig-n-conv)");
+  number(app, "--mg-eig-n-conv", options.n_conv, "The same (--mg-nvec of that level, if given, or --mg-eig-n-ev)");
+  number(app, "--mg-eig-n-ev", options.n_ev, "The same (24)");
   file(app, "--mg-load-vec", p.vec_infile, p.vec_load, "Read the vectors of all levels");
   file(app, "--mg-save-vec", p.vec_outfile, p.vec_store, "Write them");
 }
@@ -87,6 +100,12 @@ Hierarchy::Hierarchy(const Session& session, QudaInvertParam& solve) {
   QudaInvertParam fine = solve;
   QudaMultigridParam p = options.automatic ? options.given : with_defaults(options.given);
   std::ranges::fill(p.omega, options.omega);
+  std::array<QudaEigParam, QUDA_MAX_MG_LEVEL> eig{};
+  for (int l = 0; l < QUDA_MAX_MG_LEVEL; l++) {
+    eig[l] = newQudaEigParam();
+    eig[l].n_conv = deflated_vectors(options, l);
+    p.eig_param[l] = &eig[l];
+  }
   p.invert_param = &fine;
   p.run_verify = session.options.verify ? QUDA_BOOLEAN_TRUE : QUDA_BOOLEAN_FALSE;
   solve.preconditioner = handle_ = newMultigridQuda(&p);

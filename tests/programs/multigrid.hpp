@@ -13,6 +13,9 @@ class Session;
 
 struct MultigridOptions {
   QudaMultigridParam given = newQudaMultigridParam();
+  int n_conv[QUDA_MAX_MG_LEVEL] = {};
+  int n_ev[QUDA_MAX_MG_LEVEL] = {};
+  int n_ev_deflate[QUDA_MAX_MG_LEVEL] = {};
   double omega = 0.85;
   bool automatic = false;
 };

@@ -1,0 +1,45 @@
+#include "multigrid/coarse_operators.hpp"
+
+namespace quiver::mg {
+namespace {
+
+// The matrices could not hold a smaller one.
+bool is_negligible(double twist) { return std::abs(twist) < 1e-6; }
+
+} // namespace
+
+void CoarseOperators::compute(const Level& above, const Transfer& transfer) {
+  for (Variant& each : variants_) each.twist.reset(), each.deflation.reset();
+  untwisted_.compute(above, transfer);
+}
+
+CoarseOperators::Variant& CoarseOperators::variant(double twist) const {
+  Variant& found = variants_[is_negligible(twist) ? 1 : twist < 0 ? 0 : 2];
+  if (is_negligible(twist) || found.twist == twist) return found;
+  found.twist.reset();
+  found.deflation.reset();
+  if (!found.level) found.level.emplace(grid());
+  found.level->compute_twisted(untwisted_, twist);
+  found.twist = twist;
+  return found;
+}
+
+const CoarseLevel& CoarseOperators::with_twist(double twist) const {
+  return is_negligible(twist) ? untwisted_ : *variant(twist).level;
+}
+
+void CoarseOperators::deflate(int count, Parity parity) {
+  for (Variant& each : variants_) each.deflation.reset();
+  modes_.reset();
+  if (count > 0) modes_ = lowest_modes(untwisted_, parity, count);
+}
+
+Field CoarseOperators::solve(double twist, const Field& b, Parity parity, const Effort& effort, int basis) const {
+  const CoarseLevel& level = with_twist(twist);
+  if (!modes_) return solve_by_powers(level, b, parity, effort, basis);
+  std::optional<LowModes>& deflation = variant(twist).deflation;
+  if (!deflation) deflation.emplace(level, parity, *modes_);
+  return deflation->solve(level, b, parity, effort, basis);
+}
+
+} // namespace quiver::mg
