@@ -37,6 +37,7 @@ Formats check_operands(const Usage& usage, const Call& call) {
 
 ElementRow row_of(const Call& call, int k) {
   ElementRow row{};
+  row.on_device = call.on_device.of(k);
   for (int i = 0; i < most_operands; i++)
     if (call.fields[i] != nullptr) row.field[i] = call.fields[i]->data(k);
   for (int i = 0; i < 3; i++)
@@ -44,7 +45,8 @@ ElementRow row_of(const Call& call, int k) {
   return row;
 }
 
-void start(const Usage& usage, KernelChoice choose, const Call& call, const Mask& rows, Reducer::For reader) {
+void start(const Usage& usage, KernelChoice choose, const Call& call, const Mask& rows, Reducer::For reader,
+           const std::optional<SumTarget>& left = {}) {
   const Formats formats = check_operands(usage, call);
   if (!rows) return;
   const Field& x = *call.fields[0];
@@ -67,7 +69,7 @@ void start(const Usage& usage, KernelChoice choose, const Call& call, const Mask
       if (is_read && has(usage.writes, i)) what.overwritten.push_back(bytes);
     }
   }
-  if (usage.sums > 0) what.sums = context.reducer.target(usage.sums * rows.size(), reader);
+  if (usage.sums > 0) what.sums = left ? *left : context.reducer.target(usage.sums * rows.size(), reader);
   ElementArgs args{Padding(x.lattice()), {}, call.step};
   const Buffer long_table = args.rows.fill(context.device, table);
   launch(context, what, choose(formats.common, formats.precise, x.shape().cell), args);
@@ -99,9 +101,14 @@ Complexes Sums::complex(int which) const {
 Sums run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live) {
   const Field& x = *call.fields[0];
   Mask rows = members(live, x.size());
-  start(usage, choose, call, rows, Reducer::For::host);
+  const std::optional<SumTarget> left =
+      call.inlet != nullptr ? call.inlet->target(usage.sums, rows.size()) : std::nullopt;
+  start(usage, choose, call, rows, Reducer::For::host, left);
   const int values = usage.sums * rows.size();
-  return {values > 0 ? x.context().reducer.collect(values) : std::vector<double>{}, std::move(rows), x.size()};
+  if (values == 0 || left) return {{}, {}, x.size()};
+  std::vector<double> sums = x.context().reducer.collect(values);
+  if (call.inlet != nullptr) call.inlet->give(sums, usage.sums);
+  return {std::move(sums), std::move(rows), x.size()};
 }
 
 const double* run_on_device(const Usage& usage, KernelChoice choose, const Call& call, const Live& live) {

@@ -3,6 +3,7 @@
 
 #include "core/complex.hpp"
 #include "fields/field.hpp"
+#include "runtime/inlet.hpp"
 #include "runtime/table.hpp"
 #include "targets/kernel.hpp"
 
@@ -35,6 +36,7 @@ struct Padding {
 struct ElementRow {
   std::byte* field[most_operands];
   Complex<double> coefficient[3];
+  const Complex<double>* on_device; // in their place, if not null
 };
 
 struct ElementArgs {
@@ -50,6 +52,8 @@ struct Call {
   std::array<const Field*, most_operands> fields;
   std::array<Complexes, 3> coefficients = {};
   const double* step = nullptr;
+  OnDevice on_device = {};
+  Inlet* inlet = nullptr; // takes the sums
 };
 
 // The sums of each right-hand side.

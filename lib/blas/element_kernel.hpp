@@ -61,6 +61,7 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
     e.a = row.coefficient[0].template as<T>();
     e.b = row.coefficient[1].template as<T>();
     e.c = row.coefficient[2].template as<T>();
+    if (const Complex<double>* c = row.on_device) e.a = c[0].as<T>(), e.b = c[1].as<T>(), e.c = c[2].as<T>();
     e.sum = sum;
     if constexpr (requires { &Op::first_coefficient; })
       e.a = Op::first_coefficient(row.coefficient[0], args.step, row_number).template as<T>();

@@ -2,6 +2,7 @@
 #include "blas/blas.hpp"
 
 #include "blas/element_kernel.hpp"
+#include "blas/queued.hpp"
 
 namespace quiver::blas {
 namespace {
@@ -136,6 +137,19 @@ DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, C
 NormsAndValue triple_cg_reduction(const Field& x, const Field& y, const Field& z, const Live& live) {
   const Sums sums = run<TripleCgReduction>({{&x, &y, &z}}, live);
   return {sums.real(0), sums.real(1), sums.real(2)};
+}
+
+void queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live) {
+  run<AxpyNormDot>({.fields = {&x, &y}, .on_device = a, .inlet = &sums}, live);
+}
+
+void queued::caxpy_norm(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live) {
+  run<CaxpyNorm>({.fields = {&x, &y}, .on_device = a, .inlet = &sums}, live);
+}
+
+void queued::caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v, OnDevice ab,
+                                    Inlet& sums, const Mask& live) {
+  run<BicgstabUpdate>({.fields = {&x, &y, &z, &w, &v}, .on_device = ab, .inlet = &sums}, live);
 }
 
 } // namespace quiver::blas

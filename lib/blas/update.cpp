@@ -2,6 +2,7 @@
 #include "blas/blas.hpp"
 
 #include "blas/element_kernel.hpp"
+#include "blas/queued.hpp"
 #include "runtime/context.hpp"
 
 namespace quiver::blas {
@@ -40,7 +41,7 @@ struct Caxpby {
 
 struct Cxpaypbz {
   static constexpr Usage usage{"cxpaypbz", X | Y | Z, Z, Z, 8};
-  static QUIVER_INLINE void apply(auto& e) { e.z = mad(e.b, e.z, mad(e.a, e.y, e.x)); }
+  static QUIVER_INLINE void apply(auto& e) { e.z = mad(e.b, e.z, mad(e.a, e.y, e.c.re * e.x)); }
 };
 
 struct AxpyBzpcx {
@@ -142,7 +143,7 @@ void caxpy(Field& y, Coefs a, const Field& x, const Live& live) { run<Caxpy>({{&
 void caxpby(Field& y, Coefs a, const Field& x, Coefs b, const Live& live) { run<Caxpby>({{&x, &y}, {a, b}}, live); }
 
 void cxpaypbz(Field& z, const Field& x, Coefs a, const Field& y, Coefs b, const Live& live) {
-  run<Cxpaypbz>({{&x, &y, &z}, {a, b}}, live);
+  run<Cxpaypbz>({{&x, &y, &z}, {a, b, 1}}, live);
 }
 
 void axpy_bzpcx(Field& y, Field& x, Reals a, Reals b, const Field& z, Reals c, const Live& live) {
@@ -177,6 +178,18 @@ void caxpy_bxpz(Field& y, Field& z, Coefs a, const Field& x, Coefs b, const Live
 
 void caxpy_bzpx(Field& y, Field& x, Coefs a, Coefs b, const Field& z, const Live& live) {
   run<CaxpyBzpx>({{&x, &y, &z}, {a, b}}, live);
+}
+
+void queued::axpbyz(Field& z, const Field& x, const Field& y, OnDevice ab, const Mask& live) {
+  run<Axpbyz>({.fields = {&x, &y, &z}, .on_device = ab}, live);
+}
+
+void queued::cxpaypbz(Field& z, const Field& x, const Field& y, OnDevice abc, const Mask& live) {
+  run<Cxpaypbz>({.fields = {&x, &y, &z}, .on_device = abc}, live);
+}
+
+void queued::axpy_bzpcx(Field& y, Field& x, const Field& z, OnDevice abc, const Mask& live) {
+  run<AxpyBzpcx>({.fields = {&x, &y, &z}, .on_device = abc}, live);
 }
 
 } // namespace quiver::blas

@@ -33,6 +33,9 @@ public:
   virtual Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
   // As LinearOperator::apply_normal.
   virtual Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
+  // For a Hermitian M_pc: takes the step, if the action can.
+  virtual void reduced_step(const Field& /*in*/, EvenOdd /*form*/, const Mask& /*live*/, ResidualStep& /*step*/) const {
+  }
   // The source of the reduced system, from a source on both parities.
   virtual void reduce_source(Field& reduced, const Field& b, EvenOdd form) const = 0;
   // Fills the other parity of x.
@@ -60,6 +63,11 @@ public:
   }
   Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const override {
     return action_.reduced_normal(out, in, form_, how);
+  }
+  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
+                          ResidualStep* step = nullptr) const override {
+    if (step != nullptr) action_.reduced_step(in, form_, members(live, in.size()), *step);
+    return step != nullptr && step->taken ? Scalars{} : LinearOperator::apply_hermitian(out, in, live);
   }
 
 private:

@@ -25,10 +25,7 @@ Unfolded::Unfolded(const Field& folded_out, const Field& folded_in, const Epilog
   how.live = unfolded(how.live, cells);
   if (how.dot_with != nullptr) how.dot_with = &dot_with_.emplace(how.dot_with->unfolded());
   if (epilogue.x != nullptr) epilogue.x = &x_.emplace(epilogue.x->unfolded());
-  if (epilogue.step == nullptr) return;
-  step_ = Scalars(in.size(), 0);
-  for (int k = 0; k < in.size(); k++) step_[k] = (*epilogue.step)[k / cells];
-  epilogue.step = &step_;
+  epilogue.step.sharers = cells;
 }
 
 Products folded_products(const Field& out, const Apply& how) {

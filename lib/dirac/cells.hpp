@@ -22,7 +22,6 @@ public:
 private:
   std::optional<Field> x_;
   std::optional<Field> dot_with_;
-  Scalars step_;
 };
 
 // As hop_products, for the folded operands. The cells' sums are added in rising order.

@@ -17,7 +17,7 @@ template <bool streams, class Work> auto with_few_versions(HopVersion version, W
   }
 }
 
-template <class Formula, bool Term> HopKernel compile_few_versions(HopVersion version) {
+template <class Formula, class Term> HopKernel compile_few_versions(HopVersion version) {
   return with_few_versions<Formula::width == 1>(version, []<class V>(V) {
     return HopKernel{compile<HopKernelOf<Formula, V::value, Term>>(), Formula::width};
   });

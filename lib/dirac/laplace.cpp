@@ -31,8 +31,8 @@ template <Format format> Stencil laplace_stencil(const LinkField& links, int dir
   const auto kernel = [recon = links.recon()](HopVersion version, auto /*term*/, int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
-        if (count > 1) return compile_few_versions<LaplaceFormula<format, R::value, 4>, false>(version);
-      return compile_few_versions<LaplaceFormula<format, R::value, 1>, false>(version);
+        if (count > 1) return compile_few_versions<LaplaceFormula<format, R::value, 4>, NoTerm>(version);
+      return compile_few_versions<LaplaceFormula<format, R::value, 1>, NoTerm>(version);
     });
   };
   return {.name = directions == 3 ? "laplace3_hop" : "laplace_hop",

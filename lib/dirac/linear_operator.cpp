@@ -12,6 +12,16 @@ Apply turned(Apply how) {
 
 } // namespace
 
+void Products::deliver(Inlet& inlet, const Mask& rows) const {
+  if (left) return;
+  std::vector<double> sums;
+  for (const int k : rows) {
+    const std::complex<double> z = dot.size() > 0 ? dot[k] : 0;
+    sums.insert(sums.end(), {norm2.size() > 0 ? norm2[k] : 0, z.real(), z.imag()});
+  }
+  inlet.give(sums, sums_in_inflow);
+}
+
 Scalars LinearOperator::apply_normal(Field& out, const Field& in, const Apply& how) const {
   Field between = in.like();
   const Products first = apply(between, in, {how.live, how.dagger, how.norm});

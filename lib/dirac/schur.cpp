@@ -47,33 +47,44 @@ void SchurAction::end_reduced(Field& out, const Field& between, EvenOdd form, co
 
 Products SchurAction::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
-  end_reduced(out, between, form, begin_reduced(between, out, in, form, how, false),
-              ends_with_one_hop() ? how : Apply{how.live, how.dagger});
-  return ends_with_one_hop() ? hop_products(out, how) : products_of(out, how);
+  Epilogue epilogue = begin_reduced(between, out, in, form, how, false);
+  if (!ends_with_one_hop()) {
+    end_reduced(out, between, form, epilogue, {how.live, how.dagger});
+    return products_of(out, how);
+  }
+  epilogue.inlet = how.inlet;
+  end_reduced(out, between, form, epilogue, how);
+  return left_products(out, how);
 }
 
 Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   if (!ends_with_one_hop()) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
-  const Apply first{how.live, how.dagger, how.norm};
+  const Apply first{.live = how.live,
+                    .dagger = how.dagger,
+                    .norm = how.norm,
+                    .inlet = how.step != nullptr ? &how.step->curvature : nullptr};
   Apply second{how.live, opposite(how.dagger)};
   Field between = in.like();
   Field image = in.like();
   Epilogue epilogue = begin_reduced(between, out, in, form, first, false);
   if (form.symmetric && how.dagger == Dagger::no && has_site_term()) epilogue.second = &out;
+  epilogue.inlet = first.inlet;
   end_reduced(image, between, form, epilogue, first);
   epilogue = begin_reduced(between, out, image, form, second, true);
   if (how.step == nullptr) {
     end_reduced(out, between, form, epilogue, second);
     return hop_products(image, first).norm2;
   }
-  // The third hop runs while the host waits for the second one's sum.
-  Scalars norm2 = hop_products(image, first).norm2;
-  const Scalars length = how.step->length(norm2);
-  epilogue.step = &length;
+  // The third hop runs while the second one's sum is on its way.
+  const Mask rows = members(how.live, in.size());
+  left_products(image, first).deliver(how.step->curvature, rows);
+  epilogue.step = how.step->length();
+  epilogue.inlet = second.inlet = &how.step->outcome;
   second.dot_with = &how.step->r;
   end_reduced(how.step->r, between, form, epilogue, second);
-  how.step->taken = hop_products(image, second);
-  return norm2;
+  left_products(image, second).deliver(how.step->outcome, rows);
+  how.step->taken = true;
+  return {};
 }
 
 void SchurAction::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

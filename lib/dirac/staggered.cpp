@@ -39,8 +39,23 @@ Products Staggered::full(Field& out, const Field& in, const Apply& how) const {
 Products Staggered::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
   start(between, in, opposite(form.parity), {}, {how.live, how.dagger});
-  start(out, between, form.parity, {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass}, how);
-  return hop_products(out, how);
+  start(out, between, form.parity, {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass, .inlet = how.inlet},
+        how);
+  return left_products(out, how);
+}
+
+// <p, M_pc p> = |D p|^2 + 4 m^2 |p|^2 is known after the first hop.
+void Staggered::reduced_step(const Field& in, EvenOdd form, const Mask& live, ResidualStep& step) const {
+  const double diagonal = 4 * settings_.mass * settings_.mass;
+  Field between = in.like();
+  const Apply first{.live = live, .dot_with = &in, .inlet = &step.curvature};
+  start(between, in, opposite(form.parity), {.inlet = first.inlet, .weight = diagonal}, first);
+  left_products(between, first).deliver(step.curvature, live);
+  const Apply second{.live = live, .dot_with = &step.r, .inlet = &step.outcome};
+  start(step.r, between, form.parity, {.a = -1, .x = &in, .b = diagonal, .step = step.length(), .inlet = second.inlet},
+        second);
+  left_products(between, second).deliver(step.outcome, live);
+  step.taken = true;
 }
 
 Scalars Staggered::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {

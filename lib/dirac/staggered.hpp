@@ -31,6 +31,7 @@ public:
   Products full(Field& out, const Field& in, const Apply& how) const override;
   Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
   Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  void reduced_step(const Field& in, EvenOdd form, const Mask& live, ResidualStep& step) const override;
   void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
   void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
 

@@ -56,8 +56,8 @@ template <Format format> Stencil staggered_stencil(const LinkField* fat, const L
     return with_constant<Recon::r9, Recon::r13, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
         if (count > 1 && version != HopVersion::general)
-          return compile_tuned_hop<StaggeredFormula<format, R::value, 4>, false>(version);
-      return compile_hop<StaggeredFormula<format, R::value, 1>, false>(version, false);
+          return compile_tuned_hop<StaggeredFormula<format, R::value, 4>, NoTerm>(version);
+      return compile_hop<StaggeredFormula<format, R::value, 1>, NoTerm>(version, false);
     });
   };
   const bool improved = fat != nullptr;

@@ -39,15 +39,22 @@ public:
     args_.a = epilogue.a;
     args_.b = epilogue.b;
     args_.sums = how.sums();
-    args_.steps = epilogue.step != nullptr;
+    args_.steps = epilogue.step.first != nullptr;
+    args_.weighs = epilogue.weight.has_value();
+    args_.weight = epilogue.weight.value_or(0);
+    static const int xp = getenv("X_PF") ? atoi(getenv("X_PF")) : 1;
+    args_.x_prefetch = xp && args_.beyond_cache;
+    has_term_ = epilogue.clover_step != CloverStep::none || epilogue.second != nullptr;
     args_.clover_step = epilogue.clover_step;
-    args_.clover = {epilogue.clover};
-    args_.clover_shift = epilogue.clover_shift;
+    args_.term = epilogue.term;
     gather_fields(out, epilogue, how, rows);
     describe(epilogue, how);
-    if (how.sums()) {
+    if (const auto left =
+            how.sums() && epilogue.inlet != nullptr ? epilogue.inlet->target(hop_sums, args_.count) : std::nullopt) {
+      sums_ = *left;
+    } else if (how.sums()) {
       const int width =
-          stencil.kernel(forced() ? HopVersion::general : HopVersion::caching, has_clover(), args_.count).width;
+          stencil.kernel(forced() ? HopVersion::general : HopVersion::caching, has_term_, args_.count).width;
       sums_ = context_.reducer.target(hop_sums * ((args_.count + width - 1) / width * width));
     }
   }
@@ -121,7 +128,6 @@ private:
     return static_cast<int>(transports_.size()) + int{transports_.front() == Transport::ipc && !args_.sums};
   }
   [[nodiscard]] bool forced() const { return context_.options.use.forces_reads(); }
-  [[nodiscard]] bool has_clover() const { return args_.clover.data != nullptr; }
 
   // A field that the hop also writes, or that has no texture, is read directly.
   void gather_fields(Field& out, const Epilogue& epilogue, const Apply& how, const Mask& rows) {
@@ -136,13 +142,10 @@ private:
     for (const int k : rows) {
       require(out.data(k) != in_.data(k), "a hop cannot write the field that it reads");
       settle(paths.spinor, inputs.emplace_back(in_.source(k, paths.spinor == ReadPath::texture)));
-      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, 0});
+      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, epilogue.step.of(k)});
       if (epilogue.second != nullptr) output.second = epilogue.second->data(k);
       if (how.dot_with != nullptr) output.dot_with = how.dot_with->data(k);
-      if (epilogue.step != nullptr) {
-        output.step = (*epilogue.step)[k];
-        overwritten_.push_back(out.bytes(k));
-      }
+      if (args_.steps) overwritten_.push_back(out.bytes(k));
       if (epilogue.x == nullptr) continue;
       output.x = epilogue.x->source(k, paths.x == ReadPath::texture);
       settle(paths.x, output.x);
@@ -170,7 +173,7 @@ private:
                       stencil_.flops + clovers * clover_flops +
                       2 * reals * (int{epilogue.x != nullptr} + int{how.norm} + 2 * int{how.dot_with != nullptr})),
                   static_cast<double>((stencil_.spinor_reads + 1 + extra_fields) * cell_bytes(format, reals / 2) +
-                                      (has_clover() ? clover_bytes(format) : 0))};
+                                      (args_.term.clover.data != nullptr ? clover_bytes(format) : 0))};
     aux_ = name_of(format);
     for (const LinkField* links : stencil_.links) {
       aux_ += links != nullptr ? ",recon=" + std::to_string(reals_in(links->recon())) : "";
@@ -212,7 +215,7 @@ private:
     std::vector<Kernel<HopArgs>> kernels;
     int width = 1;
     for (const HopVersion version : versions) {
-      const HopKernel compiled = stencil_.kernel(version, has_clover(), args_.count);
+      const HopKernel compiled = stencil_.kernel(version, has_term_, args_.count);
       if (kernels.empty() || kernels.back().entry != compiled.kernel.entry) kernels.push_back(compiled.kernel);
       width = compiled.width;
     }
@@ -221,7 +224,8 @@ private:
     const int rows = (args_.count + width - 1) / width;
     const double share = static_cast<double>(items) * args_.count;
     const char* suffix = region == Region::all ? "" : region == Region::interior ? "_interior" : "_surface";
-    sums_.finish = finishes_sums;
+    SumTarget sums = sums_;
+    sums.finish &= finishes_sums;
     quiver::launch(
         context_,
         {.key = lattice_.key(std::string(stencil_.name) + suffix, aux_ + rows_key(rows) + (width > 1 ? ",wide" : "")),
@@ -229,7 +233,7 @@ private:
          .work = {Activity::dirac, site_work_.flops * share, site_work_.bytes * share},
          .overwritten = overwritten_,
          .rows_share_data = true,
-         .sums = sums_,
+         .sums = sums,
          .orders = region == Region::surface ? 1 : lattice_.orders(),
          .set_order = [&](int order) { args_.sites = sites(order).sites; }},
         kernels, args_);
@@ -240,6 +244,7 @@ private:
   const Lattice& lattice_;
   Context& context_;
   HopArgs args_;
+  bool has_term_ = false;
   std::array<Buffer, 2> long_tables_;
   std::vector<std::span<std::byte>> overwritten_;
   std::vector<Transport> transports_;
@@ -268,6 +273,11 @@ Products hop_products(const Field& out, const Apply& how) {
   const blas::Sums sums(rows ? out.context().reducer.collect(hop_sums * rows.size()) : std::vector<double>{}, rows,
                         out.size());
   return {sums.real(0), sums.complex(1)};
+}
+
+Products left_products(const Field& out, const Apply& how) {
+  if (how.inlet != nullptr && !out.context().reducer.is_global()) return {{}, {}, true};
+  return hop_products(out, how);
 }
 
 Products

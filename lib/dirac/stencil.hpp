@@ -32,12 +32,14 @@ struct Epilogue {
   const Field* x = nullptr; // may be the output itself
   double b = 1;
   CloverStep clover_step = CloverStep::none;
-  const std::byte* clover = nullptr; // of the output's parity and format
-  double clover_shift = 0;           // added to its diagonal
-  Field* second = nullptr;           // receives C out
-  std::optional<HopPart> part = {};  // in place of the whole of D
+  SiteTerm term = {};               // of the output's parity and format
+  Field* second = nullptr;          // receives C out
+  std::optional<HopPart> part = {}; // in place of the whole of D
   // With it, out += step v for the result v above, and the inner product is <v, out>. Apply::dot_with must be `out`.
-  const Scalars* step = nullptr;
+  OnDevice step = {};
+  Inlet* inlet = nullptr; // Apply::inlet, from an operator that has no use for the sums itself
+  // With it there is no inner product, and weight |dot_with|^2 is added to the norm.
+  std::optional<double> weight = {};
 };
 
 // Queues the hop. Collective, unless the context is isolated.
@@ -45,6 +47,9 @@ void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, c
                const Apply& how);
 // The sums that the last hop with how.sums() took. Hops without sums may have been queued since.
 Products hop_products(const Field& out, const Apply& how);
+
+// The same, if its epilogue had how.inlet.
+Products left_products(const Field& out, const Apply& how);
 
 // Applies one hop for each parity, made by hop_onto(out, in, own parity of in, parity, how), and adds up their sums.
 Products

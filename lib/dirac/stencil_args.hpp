@@ -15,6 +15,14 @@ enum class CloverStep {
   on_x,   // out = a D in + b C x
 };
 
+// C + shift + i twist gamma_5, where C is 0 without data; or the inverse of that.
+struct SiteTerm {
+  Source clover;
+  double shift = 0;
+  double twist = 0;
+  bool solves = false;
+};
+
 struct ReadPaths {
   ReadPath spinor = ReadPath::readonly;
   ReadPath x = ReadPath::direct;
@@ -49,7 +57,7 @@ struct HopOutput {
   std::byte* second; // C out, if not null
   Source x;          // may be null
   const std::byte* dot_with;
-  double step;
+  const Complex<double>* step;
 };
 
 inline constexpr int hop_sums = 3; // |out|^2 and <dot_with, out>
@@ -74,10 +82,12 @@ struct HopArgs {
   Table<HopOutput, 12> outputs;
   double a, b;
   bool sums;
-  bool steps; // see Epilogue::step
+  bool steps; // see Epilogue
+  bool weighs;
+  double weight;
+  int x_prefetch;
   CloverStep clover_step;
-  Source clover;
-  double clover_shift;
+  SiteTerm term;
 };
 
 struct PackArgs {

@@ -108,16 +108,30 @@ private:
   Source in_[Formula::width];
 };
 
-template <class Formula, HopVersion version, bool with_clover> struct HopKernelOf {
+// An epilogue's site term is a type with apply<format>(v, term, site, path, adjoint). A second output takes the
+// adjoint.
+struct NoTerm {};
+
+struct CloverTerm {
+  template <Format format>
+  static QUIVER_INLINE Spinor<Real<format>> apply(const Spinor<Real<format>>& v, const SiteTerm& term, int site,
+                                                  Path path, bool /*adjoint*/) {
+    return CloverCodec<format>::apply(term.clover, site, path, v, static_cast<Real<format>>(term.shift));
+  }
+};
+
+template <class Formula, HopVersion version, class Term> struct HopKernelOf {
   using Args = HopArgs;
   using T = Real<Formula::format>;
   using Value = Vector<T, Formula::cell>;
   using Storage = Cell<Formula::format, Formula::cell>;
   static constexpr int sums = hop_sums * Formula::width;
+  static constexpr bool has_term = !std::is_same_v<Term, NoTerm>;
 
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
     const int site = args.sites != nullptr ? args.sites[item] : item;
     const int first = row * Formula::width;
+    if (has_read_paths && args.x_prefetch) prefetch_operands(args, first, site);
     Value hop[Formula::width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
     QUIVER_UNROLL
@@ -125,10 +139,21 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
       if (k == 0 || first + k < args.count) finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site);
   }
 
-  static QUIVER_INLINE Value times_clover(const Value& v, const Args& args, int site) {
-    if constexpr (with_clover)
-      return CloverCodec<Formula::format>::apply(args.clover, site, Neighbours<Formula, version>::paths(args).clover, v,
-                                                 static_cast<T>(args.clover_shift));
+  // The epilogue would wait for memory once for each of them.
+  static QUIVER_INLINE void prefetch_operands(const Args& args, int first, int site) {
+    QUIVER_UNROLL
+    for (int k = 0; k < Formula::width; k++) {
+      if (k > 0 && first + k >= args.count) continue;
+      const HopOutput output = args.outputs[first + k];
+      if (output.x.data != nullptr) Storage::prefetch(output.x.data, site);
+      if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, site);
+    }
+  }
+
+  static QUIVER_INLINE Value times_term(const Value& v, const Args& args, int site, bool adjoint = false) {
+    if constexpr (has_term)
+      return Term::template apply<Formula::format>(v, args.term, site, Neighbours<Formula, version>::paths(args).clover,
+                                                   adjoint);
     else
       return v;
   }
@@ -137,10 +162,10 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
     const auto read_x = [&] { return Storage::read(output.x, site, Neighbours<Formula, version>::paths(args).x); };
     const auto a = static_cast<T>(args.a);
     const auto b = static_cast<T>(args.b);
-    if (with_clover && args.clover_step == CloverStep::on_x) {
-      v = mad(b, times_clover(read_x(), args, site), a * v);
+    if (has_term && args.clover_step == CloverStep::on_x) {
+      v = mad(b, times_term(read_x(), args, site), a * v);
     } else {
-      if (with_clover && args.clover_step == CloverStep::on_hop) v = times_clover(v, args, site);
+      if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, args, site);
       v = a * v;
       if (output.x.data != nullptr) v = mad(b, read_x(), v);
     }
@@ -149,13 +174,16 @@ template <class Formula, HopVersion version, bool with_clover> struct HopKernelO
       if (args.steps) {
         const Value old = other;
         other = v;
-        v = mad(static_cast<T>(output.step), v, old);
+        v = mad(static_cast<T>(output.step->re), v, old);
       }
-      add_dot(sum[1], sum[2], other, v);
+      if (args.weighs)
+        sum[0] += args.weight * Storage::norm2(other);
+      else
+        Storage::add_dot(sum[1], sum[2], other, v);
     }
     Storage::write(output.out, site, v);
-    if (args.sums) add_norm2(sum[0], v);
-    if (with_clover && output.second != nullptr) Storage::write(output.second, site, times_clover(v, args, site));
+    if (args.sums) sum[0] += Storage::norm2(v);
+    if (has_term && output.second != nullptr) Storage::write(output.second, site, times_term(v, args, site, true));
   }
 };
 
@@ -179,10 +207,10 @@ template <class Formula> struct PackKernelOf {
 };
 
 // Any version but the general one.
-template <class Formula, bool clover> HopKernel compile_tuned_hop(HopVersion version) {
+template <class Formula, class Term> HopKernel compile_tuned_hop(HopVersion version) {
   // Several right-hand sides in a thread mean a batch, whose links are worth caching.
   const auto compiled = []<class V>(V) {
-    return HopKernel{compile<HopKernelOf<Formula, V::value, clover>>(), Formula::width};
+    return HopKernel{compile<HopKernelOf<Formula, V::value, Term>>(), Formula::width};
   };
   if constexpr (Formula::width == 1)
     if (version == HopVersion::streaming || version == HopVersion::halos_streaming)
@@ -192,11 +220,11 @@ template <class Formula, bool clover> HopKernel compile_tuned_hop(HopVersion ver
 }
 
 // A target with one way to read memory needs only the general version.
-template <class Formula, bool has_clover> HopKernel compile_hop(HopVersion version, bool clover) {
+template <class Formula, class Term> HopKernel compile_hop(HopVersion version, bool clover) {
   if constexpr (has_read_paths)
     if (version != HopVersion::general)
-      return clover ? compile_tuned_hop<Formula, has_clover>(version) : compile_tuned_hop<Formula, false>(version);
-  return {compile<HopKernelOf<Formula, HopVersion::general, has_clover>>(), Formula::width};
+      return clover ? compile_tuned_hop<Formula, Term>(version) : compile_tuned_hop<Formula, NoTerm>(version);
+  return {compile<HopKernelOf<Formula, HopVersion::general, Term>>(), Formula::width};
 }
 
 } // namespace quiver

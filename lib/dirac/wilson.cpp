@@ -60,8 +60,7 @@ void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Ap
   if (settings_.clover == nullptr) epilogue.clover_step = CloverStep::none;
   if (epilogue.clover_step != CloverStep::none || epilogue.second != nullptr) {
     const bool term = epilogue.clover_step == CloverStep::on_x;
-    epilogue.clover = settings_.clover->data(term ? CloverPart::term : CloverPart::inverse, in.format(), to);
-    epilogue.clover_shift = term ? settings_.clover_shift : 0;
+    epilogue.term = site_term(term ? CloverPart::term : CloverPart::inverse, in.format(), to, how.dagger);
   }
   if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
   start_hop(with_format(in.format(), [&]<class F>(F) { return wilson_stencil<F::value>(links); }), out, in, to,

@@ -61,13 +61,13 @@ template <Format format> Stencil wilson_stencil(const LinkField& links) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
         if (version == HopVersion::part)
-          return HopKernel{compile<HopKernelOf<WilsonFormula<format, R::value, 1>, HopVersion::part, true>>(), 1};
+          return HopKernel{compile<HopKernelOf<WilsonFormula<format, R::value, 1>, HopVersion::part, CloverTerm>>(), 1};
       // A batch in half precision is bound by arithmetic, of which unpacking the links is a fifth.
       if constexpr (has_read_paths && format == Format::i16)
         if (count > 1 && version != HopVersion::general)
-          return clover ? compile_tuned_hop<WilsonFormula<format, R::value, 2>, true>(version)
-                        : compile_tuned_hop<WilsonFormula<format, R::value, 2>, false>(version);
-      return compile_hop<WilsonFormula<format, R::value, 1>, true>(version, clover);
+          return clover ? compile_tuned_hop<WilsonFormula<format, R::value, 2>, CloverTerm>(version)
+                        : compile_tuned_hop<WilsonFormula<format, R::value, 2>, NoTerm>(version);
+      return compile_hop<WilsonFormula<format, R::value, 1>, CloverTerm>(version, clover);
     });
   };
   return {.name = "wilson_hop",

@@ -70,11 +70,9 @@ public:
     static_assert(!fixed || m == n);
     Words<cell_bytes(format, m)> words;
     if constexpr (fixed) {
-      constexpr float smallest_scale = 1e-33F; // below this the reciprocal would overflow
-      float largest = 0;
-      QUIVER_UNROLL
-      for (int i = 0; i < 2 * n; i++) largest = max_or_nan(largest, std::fabs(v.real(i)));
-      const float scale = largest > smallest_scale ? fixed_one * reciprocal(largest) : 0;
+
+      const float largest = largest_in(v);
+      const float scale = fixed_one * inverse_of(largest);
       QUIVER_UNROLL
       for (int i = 0; i < n; i++) words.word[i] = to_fixed(v[i].re, v[i].im, scale);
       words.set(n, largest);
@@ -85,8 +83,51 @@ public:
     Storage::write(field, site, words, 2 * first * sizeof(T));
   }
 
+  // A cell's share of a sum. Converting each number to double would cost a half-precision hop a tenth of its time, so
+  // there they are added in single precision, as fractions of the largest, whose squares cannot underflow.
+  static QUIVER_INLINE double norm2(const Vector<T, n>& v) {
+    if constexpr (fixed) {
+      const double largest = largest_in(v);
+      const Vector<T, n> w = inverse_of(largest_in(v)) * v;
+      float sum = 0;
+      QUIVER_UNROLL
+      for (int i = 0; i < 2 * n; i++) sum = mad(w.real(i), w.real(i), sum);
+      return largest * largest * sum;
+    } else {
+      double sum = 0;
+      add_norm2(sum, v);
+      return sum;
+    }
+  }
+
+  // Adds the sum of conj(x) y.
+  static QUIVER_INLINE void add_dot(double& re, double& im, const Vector<T, n>& x, const Vector<T, n>& y) {
+    if constexpr (fixed) {
+      const double largest = largest_in(y);
+      const Vector<T, n> w = inverse_of(largest_in(y)) * y;
+      Complex<float> sum{};
+      QUIVER_UNROLL
+      for (int i = 0; i < n; i++) sum = mad(conj(x[i]), w[i], sum);
+      re += largest * sum.re, im += largest * sum.im;
+    } else {
+      quiver::add_dot(re, im, x, y);
+    }
+  }
+
 private:
   using Storage = Tiles<bytes>;
+
+  static QUIVER_INLINE float largest_in(const Vector<T, n>& v) {
+    float largest = 0;
+    QUIVER_UNROLL
+    for (int i = 0; i < 2 * n; i++) largest = max_or_nan(largest, std::fabs(v.real(i)));
+    return largest;
+  }
+
+  static QUIVER_INLINE float inverse_of(float largest) {
+    constexpr float smallest = 1e-33F; // below this a scale would overflow
+    return largest > smallest ? reciprocal(largest) : 0;
+  }
 
   static QUIVER_INLINE float read_scale(const Source& source, int site, Path path) {
     static_assert(n % 4 == 0, "the scale must be a piece of its own");

@@ -11,6 +11,7 @@ namespace quiver {
 
 namespace {
 
+constexpr int fewest_slots = 32;
 // A signalling NaN, which no sum can be.
 constexpr std::uint64_t missing = 0x7ff4'0000'0000'0001;
 
@@ -18,27 +19,30 @@ constexpr std::uint64_t missing = 0x7ff4'0000'0000'0001;
 
 bool Reducer::is_global() const { return context_.comm.size() > 1 && !context_.isolated(); }
 
+int Reducer::replicas(int values) {
+  constexpr int most = 8;
+  return static_cast<int>(std::bit_floor<unsigned>(std::clamp(fewest_slots / std::max(values, 1), 1, most)));
+}
+
 SumTarget Reducer::target(int values, For reader) {
-  constexpr int most_replicas = 8;
-  constexpr int fewest_slots = 32;
   Device& device = context_.device;
   const std::size_t slots = std::bit_ceil<std::size_t>(std::max(values, fewest_slots));
   if (slots * sizeof(double) > host_results_.size()) {
     device.synchronize(); // a queued kernel may still write to the old pinned results
     limbs_ = device.allocate(slots * limbs_per_sum * sizeof(std::int64_t));
-    ticket_ = device.allocate(sizeof(unsigned));
+
     device_results_ = device.allocate(slots * sizeof(double));
     host_results_ = device.allocate(slots * sizeof(double), Memory::pinned);
     device.zero(limbs_.data(), limbs_.size());
-    device.zero(ticket_.data(), ticket_.size());
+
     device.synchronize();
   }
   expected_ = values;
-  const unsigned replicas = std::clamp(fewest_slots / std::max(values, 1), 1, most_replicas);
+
   return {.limbs = limbs_.as<std::int64_t>(),
-          .replicas = static_cast<int>(std::bit_floor(replicas)),
+          .replicas = replicas(values),
           .values = values,
-          .ticket = ticket_.as<unsigned>(),
+
           .on_device = device_results_.as<double>(),
           .on_host = (reader == For::host || is_global() ? host_results_ : device_results_).as<double>()};
 }

@@ -15,6 +15,8 @@ public:
 
   enum class For { host, device };
 
+  // Copies of each of so many sums.
+  static int replicas(int values);
   // For the launches that add up `values` numbers.
   [[nodiscard]] SumTarget target(int values, For reader = For::host);
   // Marks the results as missing. Call it just before the launch that finishes them.
@@ -24,13 +26,14 @@ public:
   // The same sums in device memory, for later kernels, until the next reduction. One rank does not wait for them.
   [[nodiscard]] const double* on_device(int values);
 
-private:
+  // Whether sums go through the host, to other ranks.
   [[nodiscard]] bool is_global() const;
 
+private:
   Context& context_;
   int expected_ = 0;
   Buffer limbs_;
-  Buffer ticket_;
+
   Buffer device_results_;
   Buffer host_results_;
 };

@@ -1,17 +1,12 @@
 // BiCGStab (van der Vorst, SIAM J. Sci. Stat. Comput. 13, 1992), for any matrix.
 #include "blas/blas.hpp"
+#include "blas/queued.hpp"
 #include "fields/field_transfer.hpp"
-#include "solvers/progress.hpp"
+#include "solvers/runs.hpp"
 
 namespace quiver {
-namespace {
-
-bool is_usable(std::complex<double> z) { return std::isnormal(std::abs(z)); }
-
-} // namespace
 
 void iterate_bicgstab(Progress& progress) {
-  constexpr double limit = 0.7;
   const LinearOperator& matrix = progress.matrix();
   Field& r = progress.residual();
   Field& x = progress.correction();
@@ -25,40 +20,31 @@ void iterate_bicgstab(Progress& progress) {
   Field shadow = r.like(r.format(), 0);
   while (shadow.size() < r.size()) shadow.append(noise);
 
-  Scalars rr;
-  Complexes rho(r.size(), 0);
-  Complexes sigma = 1; // <shadow, v>
-  Complexes omega(r.size(), 1);
-  while (Mask live = progress.next(rr)) {
-    if (const Mask& refreshed = progress.refreshed()) {
-      const Complexes recomputed = blas::dot(shadow, r, refreshed);
-      for (const int k : refreshed) rho[k] = recomputed[k];
+  Recurrence<BicgstabScalars> scalars(r);
+  Inlet of_hop(r.context(), r.size());
+  Inlet of_r(r.context(), r.size());
+  const auto resume = [&] {
+    const Complexes rho = blas::dot(shadow, r, progress.refreshed());
+    for (const int k : progress.refreshed()) {
+      BicgstabScalars& s = scalars[k];
+      s.rho = {rho[k].real(), rho[k].imag()};
+      s.prepare_turn();
+      if (progress.restarted().has(k)) s.turn[0] = s.turn[1] = {};
     }
-    const Complexes beta = rho / (sigma * omega);
-    blas::copy(p, r, progress.restarted());
-    blas::cxpaypbz(p, r, -beta * omega, v, beta, live.without(progress.restarted()));
-
-    sigma = matrix.apply(v, p, {.live = live, .dot_with = &shadow}).dot;
-    const Complexes alpha = rho / sigma;
-    live = live.where([&](int k) {
-      if (!is_usable(alpha[k])) progress.interrupt(k, Reason::breakdown);
-      return is_usable(alpha[k]);
-    });
-    const Scalars ss = blas::caxpy_norm(r, -alpha, v, live);
-
-    const Products products = matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r});
-    for (const int k : live) {
-      // The minimising omega can be so small that rho loses its digits. Keeping it from that costs a little now and
-      // saves iterations later (Sleijpen and van der Vorst, Numer. Algorithms 10, 1995).
-      const double cosine = std::abs(products.dot[k]) / std::sqrt(ss[k] * products.norm2[k]);
-      omega[k] = std::conj(products.dot[k]) / products.norm2[k] * std::max(1.0, limit / cosine);
-      if (is_usable(omega[k])) continue;
-      omega[k] = 0;
-      progress.interrupt(k, Reason::breakdown);
-    }
-    const blas::DotAndNorm sums = blas::caxpbypz_ymbw_dot_norm(x, r, alpha, p, omega, t, shadow, live);
-    for (const int k : live) rho[k] = sums.dot[k], rr[k] = sums.norm2[k];
-  }
+    blas::zero(p, progress.restarted());
+    blas::zero(v, progress.restarted());
+  };
+  const auto iterate = [&](const Mask& live, int position) {
+    blas::queued::cxpaypbz(p, r, v, scalars(&BicgstabScalars::turn), live);
+    matrix.apply(v, p, {.live = live, .dot_with = &shadow, .inlet = &of_hop}).deliver(of_hop, live);
+    scalars.step(Step::bicgstab_half, position, of_hop);
+    blas::queued::caxpy_norm(r, v, scalars(&BicgstabScalars::half_step), of_r, live);
+    matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r, .inlet = &of_hop}).deliver(of_hop, live);
+    scalars.step(Step::bicgstab_step, position, of_hop, &of_r);
+    blas::queued::caxpbypz_ymbw_dot_norm(x, r, p, t, shadow, scalars(&BicgstabScalars::step), of_r, live);
+    scalars.step(Step::bicgstab_turn, position, of_r);
+  };
+  iterate_in_runs(progress, scalars, {[&](int k) -> Course& { return scalars[k].course; }, resume, iterate});
 }
 
 } // namespace quiver

@@ -1,94 +1,60 @@
 // Conjugate gradients, for a Hermitian positive matrix. Two things keep it converging in low precision (Strzodka and
 // Goeddeke, FCCM 2006): beta has the Polak-Ribiere form, and after a refresh the old direction is made orthogonal to
 // the new residual.
-#include "blas/block.hpp"
-#include "solvers/progress.hpp"
+#include "solvers/cg.hpp"
+
+#include "blas/blas.hpp"
+#include "blas/queued.hpp"
 
 namespace quiver {
-namespace {
 
-// The last few directions. The solution is more precise than they are, so it is read and written once for all of them.
-class Directions {
-public:
-  Directions(Field& x, const Field& r) : x_(x), ring_{r.like()} {}
-
-  [[nodiscard]] Field& newest() { return ring_[newest_]; }
-
-  // Makes room for the next direction.
-  Field& advance() {
-    if (std::ssize(steps_) == cg_directions) settle();
-    newest_ = (newest_ + 1) % cg_directions;
-    if (newest_ == std::ssize(ring_)) ring_.push_back(ring_.front().like());
-    return newest();
+void CgResidual::update(const Field& p, const Mask& live, int position) {
+  const auto length = [&] {
+    states_.step(before_, position, curvature_);
+    return length_;
+  };
+  ResidualStep step{r_, curvature_, length, outcome_};
+  const Scalars pap = matrix_.apply_hermitian(ap_, p, live, &step);
+  if (!step.taken) {
+    Products{pap, {}}.deliver(curvature_, live);
+    blas::queued::axpy_norm_dot(r_, ap_, length(), outcome_, live);
   }
+  states_.step(after_, position, outcome_);
+}
 
-  // x += alpha newest, later.
-  void step(const Scalars& alpha, const Mask& live) {
-    if (live.size() != stepping_.size() || live.without(stepping_)) settle();
-    stepping_ = live;
-    pending_.push_back(newest());
-    steps_.push_back(alpha);
-  }
-
-  void settle() {
-    if (steps_.empty()) return;
-    blas::Matrices weights(x_.size(), blas::Matrix(steps_.size(), 1));
-    for (const int k : stepping_)
-      for (int i = 0; i < std::ssize(steps_); i++) weights[k](i, 0) = steps_[i][k];
-    blas::Set x{x_};
-    blas::caxpy_block(x, weights, pending_, stepping_);
-    pending_.clear();
-    steps_.clear();
-  }
-
-private:
-  Field& x_;
-  blas::Set ring_;
-  int newest_ = 0;
-  blas::Set pending_;
-  std::vector<Scalars> steps_;
-  Mask stepping_;
-};
-
-} // namespace
-
+// The solution is more precise than the directions, so it is read and written once for all those of a run.
 void iterate_cg(Progress& progress) {
+  static_assert(cg_directions == iterations_in_run);
   Field& r = progress.residual();
-  Directions directions(progress.correction(), r);
-  Field ap = r.like();
-  Scalars rr;
-  Scalars old_rr(r.size(), 1);
-  Scalars change(r.size(), 0); // Re <r, r - old r>
+  std::vector<Field> directions;
+  while (directions.size() < iterations_in_run) directions.push_back(r.like());
+  Field& last = directions.back(); // between runs
+  Recurrence<CgScalars> scalars(r);
+  CgResidual residual(progress.matrix(), r, scalars, scalars(&CgScalars::length), Step::cg_length, Step::cg_turn);
 
-  while (Mask live = progress.next(rr, [&](const Mask& /*due*/) { directions.settle(); })) {
-    Scalars beta(r.size(), 0);
-    for (const int k : live) beta[k] = (change[k] > 0 && !progress.refreshed().has(k) ? change[k] : rr[k]) / old_rr[k];
-    Field old_p = directions.newest();
+  const auto resume = [&] {
     const Mask corrected = progress.refreshed().without(progress.restarted());
-    if (corrected) blas::caxpy(old_p, -blas::dot(r, old_p, corrected) / rr, r, corrected);
-    Field& p = directions.advance();
-    blas::copy(p, r, progress.restarted());
-    blas::axpbyz(p, 1, r, beta, old_p, live.without(progress.restarted()));
-
-    Scalars alpha(r.size(), 0);
-    ResidualStep step{r, [&](const Scalars& pap) {
-                        live = progress.require_positive(pap, live);
-                        for (const int k : live) alpha[k] = rr[k] / pap[k];
-                        return -alpha;
-                      }};
-    const Scalars pap = progress.matrix().apply_hermitian(ap, p, live, &step);
-    blas::NormAndChange sums;
-    if (step.taken) {
-      sums = {step.taken->norm2, -alpha * step.taken->dot.map([](auto z) { return z.real(); })};
-    } else {
-      const Scalars length = step.length(pap);
-      sums = blas::axpy_cg_norm(r, length, ap, live);
+    Scalars rr(r.size(), 1);
+    for (const int k : progress.refreshed()) {
+      CgScalars& s = scalars[k];
+      rr[k] = s.course.rr;
+      s.turn[0] = {1, 0};
+      s.turn[1] = {corrected.has(k) ? rr[k] / s.old_rr : 0, 0};
     }
-    directions.step(alpha, live);
-    old_rr = rr;
-    change = sums.change;
-    for (const int k : live) rr[k] = sums.norm2[k];
-  }
+    if (corrected) blas::caxpy(last, -blas::dot(r, last, corrected) / rr, r, corrected);
+    blas::zero(last, progress.restarted());
+  };
+  const auto iterate = [&](const Mask& live, int position) {
+    Field& p = directions[position];
+    blas::queued::axpbyz(p, r, position > 0 ? directions[position - 1] : last, scalars(&CgScalars::turn), live);
+    residual.update(p, live, position);
+  };
+  const auto end_run = [&](const Mask& live, int iterations) {
+    blas::queued::accumulate(progress.correction(), std::span(directions).first(iterations), scalars(&CgScalars::alpha),
+                             live);
+    blas::copy(last, directions[iterations - 1], live);
+  };
+  iterate_in_runs(progress, scalars, {[&](int k) -> Course& { return scalars[k].course; }, resume, iterate, end_run});
 }
 
 } // namespace quiver

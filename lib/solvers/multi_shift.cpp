@@ -10,10 +10,11 @@
 #include "solvers/multi_shift.hpp"
 
 #include "blas/blas.hpp"
-#include "blas/shift_update.hpp"
+#include "blas/queued.hpp"
 #include "core/error.hpp"
 #include "runtime/context.hpp"
 #include "solvers/batches.hpp"
+#include "solvers/cg.hpp"
 #include "solvers/normalise.hpp"
 #include "solvers/solve.hpp"
 
@@ -24,30 +25,25 @@ bool has_test(const Stop& stop, int k) {
   return stop.relative[k] > 0 || stop.absolute[k] > 0 || stop.heavy_quark[k] > 0;
 }
 
-// The scalars of one shifted system.
-struct System {
-  double shift;  // above the least
-  double target; // for |r|^2
-  double zeta = 1;
-  double ratio = 1; // of zeta to the one before
-  double rr = 0;
-  double pp = 0; // |p|^2, Re <x,p> and |x|^2, as they would be without rounding
-  double xp = 0;
-  double xx = 0;
-};
-
 class Recursion {
 public:
   Recursion(const LinearOperator& matrix, const Field& x, const Field& b, double bb, const Scalars& shifts,
             const Stop& stop, Format sloppy)
       : stop_(stop), bb_(bb), base_(static_cast<int>(std::ranges::min_element(shifts) - shifts.begin())),
-        shifted_(matrix, shifts[base_]), matrix_(shifts[base_] == 0 ? matrix : shifted_), r_(b.like(sloppy)),
-        p_(r_.like()), x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x), q_(x_.like()),
-        live_(Mask::first(x.size())), tested_(live_.where([&](int k) { return has_test(stop, k); })) {
+        shifted_(matrix, shifts[base_]), r_(b.like(sloppy)), p_(r_.like()),
+        x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x), q_(x_.like()),
+        live_(Mask::first(x.size())), tested_(live_.where([&](int k) { return has_test(stop, k); })),
+        scalars_(r_, x.size()), residual_(shifted_, r_, scalars_, scalars_.on_device(&scalars_[base_].cg.length),
+                                          Step::shift_length, Step::shift_turn) {
     for (const int k : live_) {
       double target = stop.relative[k] > 0 ? square(stop.relative[k]) * bb : tested_.has(k) ? HUGE_VAL : 0;
       if (stop.absolute[k] > 0) target = std::min(target, square(stop.absolute[k]));
-      systems_.push_back({.shift = shifts[k] - shifts[base_], .target = target, .rr = bb, .pp = bb});
+      targets_.push_back(target);
+      ShiftScalars& s = scalars_[k];
+      s.cg.course.rr = s.rr = s.pp = bb;
+      s.cg.course.left = stop.max_iterations;
+      s.shift = shifts[k] - shifts[base_];
+      s.zeta = s.ratio = 1;
     }
     blas::copy(r_, b);
     blas::copy(p_, r_);
@@ -55,96 +51,98 @@ public:
     blas::zero(q_);
   }
 
+  // Polishing will name any trouble that ends it.
   void run() {
-    Field ap = r_.like();
-    double rr = bb_;
-    for (; iterations_ < stop_.max_iterations && goes_on(); iterations_++) {
-      const double alpha = rr / matrix_.apply_hermitian(ap, p_)[0];
-      if (!(alpha > 0 && std::isfinite(alpha))) return; // polishing will name the trouble
-      const blas::NormAndChange sums = blas::axpy_cg_norm(r_, -alpha, ap);
-      if (!std::isfinite(sums.norm2[0])) return;
-      const double beta = (sums.change[0] > 0 ? sums.change[0] : sums.norm2[0]) / rr;
-      rr = sums.norm2[0];
-      advance(alpha, beta, rr);
+    const std::function<void()> whole_run = [this] {
+      for (int position = 0; position < iterations_in_run; position++) iterate(position);
+    };
+    const Course& course = scalars_[base_].cg.course;
+    double fall = 0;        // of |r|^2 in the last run
+    double rr_before = bb_; // that run
+    for (int sent = 0; !course.halts() && goes_on(); sent = live_.size()) {
+      const int before = course.made;
+      if (sent != live_.size()) {
+        for (int k = 0; k < x_.size(); k++) scalars_[k].live = live_.has(k);
+        scalars_.send(only_);
+      }
+      // Near its end, the host looks after every iteration.
+      if (before % iterations_in_run == 0 && live_.where([&](int k) { return is_open(k, fall * fall); }))
+        scalars_.repeat(live_, live_.size(), whole_run);
+      else
+        iterate(before % iterations_in_run);
+      scalars_.fetch();
+      if (course.made % iterations_in_run == 0) fall = course.rr / std::exchange(rr_before, course.rr);
       if (const Log& log = r_.context().log; log.shows(Verbosity::verbose))
-        log.print(Verbosity::verbose, fmt::format("MultiShift CG: {} iterations, |r|/|b| = {:e}, {} shifts left",
-                                                  iterations_ + 1, std::sqrt(rr / bb_), live_.size()));
+        for (int i = before; i < course.made; i++)
+          log.print(Verbosity::verbose,
+                    fmt::format("MultiShift CG: {} iterations, |r|/|b| = {:e}, {} shifts left", i + 1,
+                                std::sqrt(course.history[i % iterations_in_run] / bb_), live_.size()));
     }
+    if (course.trouble == Trouble::none) return;
+    const Scalars size = blas::norm2(x_);
+    blas::zero(x_, Mask::first(x_.size()).where([&](int k) { return !std::isfinite(size[k]); }));
   }
 
   [[nodiscard]] const Field& solutions() const { return x_; }
-  [[nodiscard]] int iterations() const { return iterations_; }
-  [[nodiscard]] double residual(int k) const { return std::sqrt(systems_[k].rr / bb_); }
+  [[nodiscard]] int iterations() const { return scalars_[base_].cg.course.made; }
+  [[nodiscard]] double residual(int k) const { return std::sqrt(scalars_[k].rr / bb_); }
   // Whether a shift with a test of its own stopped short of it.
   [[nodiscard]] bool fell_short() const {
-    return std::ranges::any_of(tested_, [&](int k) { return !meets_tests(k, systems_[k].rr); });
+    return std::ranges::any_of(tested_, [&](int k) { return !meets_tests(k, scalars_[k].rr); });
   }
 
 private:
   // The heavy-quark residual is taken to be |r| / |x|; polishing sees to the real one.
   [[nodiscard]] bool meets_tests(int k, double rr) const {
-    return rr <= systems_[k].target &&
-           (stop_.heavy_quark[k] <= 0 || rr <= square(stop_.heavy_quark[k]) * systems_[k].xx);
+    return rr <= targets_[k] && (stop_.heavy_quark[k] <= 0 || rr <= square(stop_.heavy_quark[k]) * scalars_[k].xx);
   }
 
   // The |r|^2 that rounding errors in the matrix leave, at the least.
   [[nodiscard]] double floor(int k) const {
-    return square(0.1 * epsilon(r_.format()) * (diagonal_ + systems_[k].shift)) * systems_[k].xx;
+    return square(0.1 * epsilon(r_.format()) * (scalars_[k].diagonal + scalars_[k].shift)) * scalars_[k].xx;
+  }
+
+  // Whether the shift would still gain, once its |r|^2 had fallen by this factor.
+  [[nodiscard]] bool is_open(int k, double fall = 1) const {
+    return !meets_tests(k, fall * scalars_[k].rr) && fall * scalars_[k].rr > floor(k);
   }
 
   bool goes_on() {
-    live_ = live_.where([&](int k) { return !meets_tests(k, systems_[k].rr) && systems_[k].rr > floor(k); });
+    live_ = live_.where([&](int k) { return is_open(k); });
     if (tested_ && !live_.where([&](int k) { return tested_.has(k); })) return false;
     if (live_.size() == 1 && live_[0] == base_) {
       const bool sloppy = r_.format() < x_.format();
-      return !sloppy || (iterations_ > 0 && meets_tests(base_, floor(base_)));
+      return !sloppy || (iterations() > 0 && meets_tests(base_, floor(base_)));
     }
     return static_cast<bool>(live_);
   }
 
-  void advance(double alpha, double beta, double rr) {
-    const int n = x_.size();
-    Scalars a(n, 0), b(n, 0), c(n, 0), d(n, 0);
-    diagonal_ = std::max(diagonal_, 1 / alpha + last_beta_over_alpha_);
-    for (const int k : live_) {
-      System& s = systems_[k];
-      s.ratio = 1 / (1 + alpha * (s.shift + last_beta_over_alpha_ * (1 - s.ratio)));
-      a[k] = alpha * s.ratio;
-      b[k] = a[k] * s.zeta;
-      s.zeta *= s.ratio;
-      c[k] = beta * square(s.ratio);
-      d[k] = beta * s.zeta * (s.ratio - 1);
-      s.rr = square(s.zeta) * rr;
-      s.xx += a[k] * (2 * s.xp + a[k] * s.pp);
-      s.xp = c[k] * (s.xp + a[k] * s.pp);
-      s.pp = s.rr + square(c[k]) * s.pp;
-    }
-    last_beta_over_alpha_ = beta / alpha;
-
+  void iterate(int position) {
+    residual_.update(p_, only_, position);
     Field directions = p_.like(p_.format(), 0);
-    while (directions.size() < n) directions.append(p_);
-    blas::update_shifted(x_, q_, directions, a, b, c, d, live_.where([&](int k) { return k != base_; }));
+    while (directions.size() < x_.size()) directions.append(p_);
+    blas::queued::update_shifted(x_, q_, directions, scalars_(&ShiftScalars::update),
+                                 live_.where([&](int k) { return k != base_; }));
     if (Field x = x_[base_]; live_.has(base_))
-      blas::axpy_zpbx(x, p_, alpha, r_, beta);
+      blas::queued::axpy_bzpcx(x, p_, r_, scalars_.on_device(&scalars_[base_].base_update), only_);
     else
-      blas::axpbyz(p_, 1, r_, beta, p_);
+      blas::queued::axpbyz(p_, r_, p_, scalars_.on_device(&scalars_[base_].cg.turn), only_);
   }
 
   const Stop& stop_;
   const double bb_;
   const int base_;
   const Shifted shifted_;
-  const LinearOperator& matrix_;
   Field r_;
   Field p_;
   Field x_; // these two are one format above the sloppy one, so that their own rounding does not count
   Field q_;
   Mask live_;
   const Mask tested_;
-  std::vector<System> systems_;
-  int iterations_ = 0;
-  double last_beta_over_alpha_ = 0;
-  double diagonal_ = 0; // the largest of the Lanczos matrix: about the mean eigenvalue
+  const Mask only_ = Mask::first(1); // right-hand side
+  std::vector<double> targets_;      // for |r|^2
+  Recurrence<ShiftScalars> scalars_;
+  CgResidual residual_;
 };
 
 // What a shift without a test is polished to: the residual that the recursion gave it, or would have given it.

@@ -89,8 +89,14 @@ void Progress::measure(const Mask& systems) {
 
 bool Progress::is_due(int k, double rr) const {
   const System& s = systems_[k];
-  return (rr <= s.aim && settings_.stop.heavy_quark[k] <= 0) ||
-         rr <= square(std::max(settings_.reliable_delta, epsilon(residual_.format()))) * s.peak;
+  return (rr <= s.aim && settings_.stop.heavy_quark[k] <= 0) || rr <= due_fall() * s.peak;
+}
+
+double Progress::due_fall() const { return square(std::max(settings_.reliable_delta, epsilon(residual_.format()))); }
+
+Progress::Limits Progress::limits(int k) const {
+  constexpr double grace = 0.1;
+  return {settings_.stop.heavy_quark[k] <= 0 ? systems_[k].aim : 0, grace * std::min(1.0, due_fall())};
 }
 
 // Diverged, or, in a format that can be raised, wandering for much longer than it took to get this far.
@@ -111,6 +117,17 @@ Mask Progress::require_positive(const Scalars& value, const Mask& live) {
   });
 }
 
+void Progress::count(const Scalars& rr, const Mask& systems, int iterations) {
+  for (const int k : systems) {
+    System& s = systems_[k];
+    s.ending.iterations += iterations;
+    if (s.interrupted) continue;
+    s.peak = std::max(s.peak, rr[k]);
+    if (rr[k] < s.lowest) s.lowest = rr[k], s.lowest_at = s.ending.iterations;
+  }
+  log(rr, systems);
+}
+
 Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
   Mask live = where([](const System& s) { return s.live; });
   if (!started_) {
@@ -119,15 +136,11 @@ Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
     for (const int k : live) rr[k] = systems_[k].true_rr;
     return refreshed_ = restarted_ = live;
   }
+  if (iterations > 0) count(rr, live, iterations);
   for (const int k : live) {
     System& s = systems_[k];
-    s.ending.iterations += iterations;
     s.claims_convergence = !s.interrupted && rr[k] <= s.aim && settings_.stop.heavy_quark[k] <= 0;
-    if (s.interrupted) continue;
-    s.peak = std::max(s.peak, rr[k]);
-    if (rr[k] < s.lowest) s.lowest = rr[k], s.lowest_at = s.ending.iterations;
   }
-  log(rr);
   look_at_heavy_quark(rr, settle);
   refreshed_ = restarted_ = {};
   const Mask due = live.where([&](int k) {
@@ -239,12 +252,12 @@ SolveReport Progress::report() {
   return report;
 }
 
-void Progress::log(const Scalars& rr) const {
+void Progress::log(const Scalars& rr, const Mask& systems) const {
   const Log& log = b_.context().log;
   if (!settings_.on_iteration && !log.shows(Verbosity::verbose)) return;
   int iteration = 0;
   double worst = 0;
-  for (const int k : where([](const System& s) { return s.live; })) {
+  for (const int k : systems) {
     const double relative = std::sqrt(rr[k] / bb_[k]);
     iteration = std::max(iteration, systems_[k].ending.iterations);
     worst = std::max(worst, relative);

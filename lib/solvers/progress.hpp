@@ -30,12 +30,20 @@ public:
   // Call it before each pass of the loop, with |residual()|^2 and the iterations that the last pass made. It returns
   // the systems that go on, and corrects rr for those that it refreshed. The first call only fills rr.
   Mask next(Scalars& rr, const Settle& settle = {}, int iterations = 1);
+  // Counts iterations of these systems, for a method that then tells next() of none.
+  void count(const Scalars& rr, const Mask& systems, int iterations = 1);
   // The live systems whose residual the last call replaced.
   [[nodiscard]] const Mask& refreshed() const { return refreshed_; }
   // Those among them whose old directions are worthless, so that the method must start afresh; at first, all.
   [[nodiscard]] const Mask& restarted() const { return restarted_; }
   // Whether a residual of this size would be refreshed, for methods that look ahead within a pass.
   [[nodiscard]] bool is_due(int k, double rr) const;
+  // A method that puts off calling next() must stop where |r|^2 falls to `aim`, or to `overdue` times its peak.
+  struct Limits {
+    double aim;
+    double overdue;
+  };
+  [[nodiscard]] Limits limits(int k) const;
   [[nodiscard]] int iterations_left(int k) const {
     return settings_.stop.max_iterations - systems_[k].ending.iterations;
   }
@@ -87,7 +95,8 @@ private:
   void look_at_heavy_quark(const Scalars& rr, const Settle& settle);
   void refresh(const Mask& due, Scalars& rr, const Settle& settle);
   void judge(int k, double iterated_rr);
-  void log(const Scalars& rr) const;
+  void log(const Scalars& rr, const Mask& systems) const;
+  [[nodiscard]] double due_fall() const;
 
   const LinearOperator& matrix_;
   Field x_;

@@ -1,5 +1,5 @@
 string(TOLOWER ${QUDA_TARGET_TYPE} target)
-quiver_layer(targets SOURCES pool.cpp threads.cpp ${target}/device.cpp ${target}/graph.cpp ${target}/kernel.cpp
+quiver_layer(targets SOURCES pool.cpp threads.cpp ${target}/device.cpp ${target}/graph.cpp KERNELS ${target}/kernel.cpp
              USES core PRIVATE OpenMP::OpenMP_CXX)
 if(QUDA_TARGET_TYPE STREQUAL "CUDA")
   target_link_libraries(quiver_targets PUBLIC CUDA::cudart_static)

@@ -5,10 +5,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace quiver {
 
@@ -88,6 +90,8 @@ public:
   Buffer allocate(std::size_t bytes, Memory kind = Memory::device);
   [[nodiscard]] MemoryUse memory_use() const;
   void release_pooled_memory();
+  // Runs `work`, and returns the memory that it took and gave back, so that nothing else can get that.
+  [[nodiscard]] std::vector<Buffer> reserve_scratch_of(const std::function<void()>& work);
 
   // Queued. Each side is device or pinned memory; the source may also be a small ordinary array, which is read at once.
   void copy(void* to, const void* from, std::size_t bytes, Stream stream = Stream::compute);

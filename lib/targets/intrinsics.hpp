@@ -10,14 +10,18 @@
 #ifdef __CUDACC__
 #define QUIVER_INLINE __host__ __device__ __forceinline__
 #else
-#define QUIVER_INLINE inline
+#define QUIVER_INLINE __attribute__((always_inline)) inline
 #endif
 
 #ifdef __CUDA_ARCH__
 #define QUIVER_UNROLL _Pragma("unroll")
 #define QUIVER_NO_UNROLL _Pragma("unroll 1")
-#else
+#elif defined(__CUDACC__)
 #define QUIVER_UNROLL
+#define QUIVER_NO_UNROLL
+#else
+// Unrolled, a site's numbers stay in registers and the compiler packs them into vector instructions.
+#define QUIVER_UNROLL _Pragma("GCC unroll 72")
 #define QUIVER_NO_UNROLL
 #endif
 

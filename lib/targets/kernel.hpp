@@ -26,8 +26,8 @@ struct SumTarget {
   std::int64_t* limbs = nullptr; // [value][replica][limb]; zero before and after a finished reduction
   int replicas = 1;              // a power of two; copies of each sum spread the atomics over the memory system
   int values = 0;
-  bool finish = true; // false if a later launch adds to the same sums
-  unsigned* ticket = nullptr;
+  bool finish = true; // false if a later launch adds to the same sums, or takes them from the limbs
+
   double* on_device = nullptr;
   double* on_host = nullptr;
 };

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace quiver {
 
@@ -50,8 +51,12 @@ void MemoryPool::give_back(std::unique_ptr<Allocation> allocation) {
 
 Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) {
   constexpr std::size_t granule = 512;
-  std::unique_ptr<Allocation> allocation = take(std::max(granule, (bytes + granule - 1) / granule * granule), kind);
-  if (kind == Memory::device) use_.live += allocation->size;
+  return hand_out(take(std::max(granule, (bytes + granule - 1) / granule * granule), kind), bytes);
+}
+
+Buffer MemoryPool::hand_out(std::unique_ptr<Allocation> allocation, std::size_t bytes) {
+  if (scratch_) scratch_->insert(allocation.get());
+  if (allocation->kind == Memory::device) use_.live += allocation->size;
   use_.peak = std::max(use_.peak, use_.live);
 
   Buffer buffer;
@@ -64,12 +69,41 @@ Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) {
 }
 
 void MemoryPool::release() {
+  if (scratch_) return;
   freed_.clear();
   use_.pooled = 0;
+}
+
+std::vector<Buffer> MemoryPool::reserve_scratch_of(const std::function<void()>& work) {
+  const bool kept = std::exchange(keep_freed_, true);
+  scratch_.emplace();
+  const auto end = [&] {
+    const std::set<const Allocation*> scratch = *std::exchange(scratch_, std::nullopt);
+    keep_freed_ = kept;
+    std::vector<Buffer> reserved;
+    for (auto next = freed_.begin(); next != freed_.end();) {
+      const auto entry = next++;
+      if (!scratch.contains(entry->second.get())) continue;
+      const auto [kind, size] = entry->first;
+      if (kind == Memory::device) use_.pooled -= size;
+      reserved.push_back(hand_out(std::move(freed_.extract(entry).mapped()), size));
+    }
+    return reserved;
+  };
+  try {
+    work();
+  } catch (...) {
+    end();
+    throw;
+  }
+  return end();
 }
 
 Buffer Device::allocate(std::size_t bytes, Memory kind) { return pool_->allocate(bytes, kind); }
 MemoryUse Device::memory_use() const { return pool_->use(); }
 void Device::release_pooled_memory() { pool_->release(); }
+std::vector<Buffer> Device::reserve_scratch_of(const std::function<void()>& work) {
+  return pool_->reserve_scratch_of(work);
+}
 
 } // namespace quiver

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 namespace quiver {
 
@@ -32,15 +33,18 @@ public:
 
   Buffer allocate(std::size_t bytes, Memory kind);
   void release();
+  std::vector<Buffer> reserve_scratch_of(const std::function<void()>& work);
   [[nodiscard]] MemoryUse use() const { return use_; }
 
 private:
   std::unique_ptr<Allocation> take(std::size_t size, Memory kind);
   void give_back(std::unique_ptr<Allocation> allocation);
+  Buffer hand_out(std::unique_ptr<Allocation> allocation, std::size_t bytes);
 
   std::size_t capacity_;
   bool keep_freed_;
   MemoryUse use_;
+  std::optional<std::set<const Allocation*>> scratch_; // handed out within reserve_scratch_of
   std::multimap<std::pair<Memory, std::size_t>, std::unique_ptr<Allocation>> freed_;
 };
 

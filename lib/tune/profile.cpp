@@ -53,10 +53,31 @@ void Profile::launch(Tunable& tunable, std::size_t row) {
   if (tracing_ && trace_.size() < longest_trace) trace_.push_back({now() - start_, row});
   const std::int64_t number = ++launches_;
   tunable.launch(param);
-  ++rows_[row].calls;
-  if (launches_ != number) return;
+  if (launches_ != number)
+    ++rows_[row].calls;
+  else if (noted_)
+    noted_->emplace_back(row, tunable.work());
+  else
+    count(row, tunable.work());
+}
 
-  const Work work = tunable.work();
+Profile::Launches Profile::note(const std::function<void()>& work) {
+  noted_.emplace();
+  try {
+    work();
+  } catch (...) {
+    noted_.reset();
+    throw;
+  }
+  return *std::exchange(noted_, std::nullopt);
+}
+
+void Profile::count(const Launches& launches) {
+  for (const auto& [row, work] : launches) count(row, work);
+}
+
+void Profile::count(std::size_t row, const Work& work) {
+  ++rows_[row].calls;
   Total& total = totals_[static_cast<int>(work.activity)];
   if (current_ != work.activity) total.seconds += rows_[row].seconds; // else the clock is counting it
   total.flops += work.flops;

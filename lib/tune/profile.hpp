@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace quiver {
@@ -38,6 +39,12 @@ public:
   [[nodiscard]] double bytes() const { return bytes_; }
   [[nodiscard]] double seconds(Activity activity) const { return totals_[static_cast<int>(activity)].seconds; }
 
+  // Launches, for one who repeats them without the tuner.
+  using Launches = std::vector<std::pair<std::size_t, Work>>;
+  // Runs `work`, and returns its launches instead of counting them.
+  [[nodiscard]] Launches note(const std::function<void()>& work);
+  void count(const Launches& launches);
+
   // Prints a table with a row for each activity, at Verbosity::summarize.
   void print_summary(const Log& log) const;
   // Rank 0 writes the profile files into the resource folder. A failure is a warning.
@@ -65,6 +72,7 @@ private:
   };
 
   void launch(Tunable& tunable, std::size_t row);
+  void count(std::size_t row, const Work& work);
   void switch_to(std::optional<Activity> activity);
   [[nodiscard]] std::string heading(const char* kind) const;
   [[nodiscard]] std::string table(bool has_shape) const;
@@ -75,6 +83,7 @@ private:
   double flops_ = 0;
   double bytes_ = 0;
   std::int64_t launches_ = 0;
+  std::optional<Launches> noted_;
 
   double start_;
   std::optional<Activity> current_; // that of the innermost scope

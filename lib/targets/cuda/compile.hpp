@@ -21,59 +21,68 @@ __device__ __forceinline__ void add_term(const SumTarget& target, int value, Lim
     atomicAdd(reinterpret_cast<unsigned long long*>(target.limbs) + place * limbs_per_sum + term.limb, term.amount);
 }
 
-template <int count>
-__device__ __forceinline__ void add_to_limbs(const SumTarget& target, double (&sum)[count], int row) {
-  const int lane = threadIdx.x % warp_size;
-
-  // Three lanes serve each value, so one pass serves ten.
+// Halves the values that a lane holds: it keeps one half, and adds to it the same half of the lane `distance` away.
+template <int held, int distance> __device__ __forceinline__ double fold(double* value, int lane) {
+  if constexpr (distance == 0) {
+    return value[0];
+  } else if constexpr (held == 1) {
+    value[0] += __shfl_xor_sync(~0U, value[0], distance);
+    return fold<1, distance / 2>(value, lane);
+  } else {
+    const bool upper = (lane & distance) != 0;
 #pragma unroll
-  for (int first = 0; first < count; first += 10) {
-    double mine = 0;
-#pragma unroll
-    for (int v = first; v < first + 10 && v < count; v++) {
-      const double total = warp_sum(sum[v]);
-      if (lane / 3 == v - first) mine = total;
+    for (int i = 0; i < held / 2; i++) {
+      const double low = value[i];
+      const double high = value[i + held / 2];
+      value[i] = (upper ? high : low) + __shfl_xor_sync(~0U, upper ? low : high, distance);
     }
-    add_term(target, row * count + first + lane / 3, limb_term(mine, lane % 3));
+    return fold<held / 2, distance / 2>(value, lane);
   }
 }
 
-// The last block to get here turns the limbs into numbers, one warp for each, and clears them.
-__device__ __forceinline__ void finish_sums(const SumTarget& target) {
-  const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-  const unsigned last_ticket = gridDim.x * gridDim.y - 1;
-  bool is_last = false;
-  __syncthreads();
-  if (thread == 0) {
-    unsigned ticket;
-    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
-                 : "=r"(ticket)
-                 : "l"(target.ticket), "r"(last_ticket)
-                 : "memory");
-    is_last = ticket == last_ticket;
+// Up to eight values are summed in one pass, which leaves each total in four lanes or more. Three of those add it.
+template <int count>
+__device__ __forceinline__ void add_to_limbs(const SumTarget& target, double (&sum)[count], int row) {
+  constexpr int held = count > 4 ? 8 : count > 2 ? 4 : count;
+  constexpr int lanes = warp_size / held;
+  const int lane = threadIdx.x % warp_size;
+#pragma unroll
+  for (int first = 0; first < count; first += held) {
+    double value[held];
+#pragma unroll
+    for (int i = 0; i < held; i++) value[i] = first + i < count ? sum[first + i] : 0;
+    const double total = fold<held, warp_size / 2>(value, lane);
+    if (lane % lanes < 3) add_term(target, row * count + first + lane / lanes, limb_term(total, lane % lanes));
   }
-  if (!__syncthreads_or(is_last)) return;
+}
 
-  const int lane = thread % warp_size;
-#pragma unroll 1
-  for (int v = thread / warp_size; v < target.values; v += blockDim.x * blockDim.y / warp_size) {
-    auto* pairs = reinterpret_cast<longlong2*>(target.limbs + std::size_t(v) * target.replicas * limbs_per_sum) + lane;
-    longlong2 total{};
+// One warp turns a value's limbs into a number, and clears them.
+__device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, int value) {
+  const int lane = threadIdx.x % warp_size;
+  auto* pairs = reinterpret_cast<longlong2*>(limbs + std::size_t(value) * replicas * limbs_per_sum) + lane;
+  longlong2 total{};
 #pragma unroll 8
-    for (int r = 0; r < target.replicas; r++) {
-      const longlong2 pair = __ldcg(pairs + r * warp_size);
-      total.x += pair.x, total.y += pair.y;
-    }
-#pragma unroll 1
-    for (int r = 0; r < target.replicas; r++) pairs[r * warp_size] = {};
-    const double value = warp_sum(limb_value(2 * lane, total.x) + limb_value(2 * lane + 1, total.y));
-    if (lane == 0) target.on_device[v] = value, target.on_host[v] = value;
+  for (int r = 0; r < replicas; r++) {
+    const longlong2 pair = __ldcg(pairs + r * warp_size);
+    total.x += pair.x, total.y += pair.y;
   }
+#pragma unroll 1
+  for (int r = 0; r < replicas; r++) pairs[r * warp_size] = {};
+  return warp_sum(limb_value(2 * lane, total.x) + limb_value(2 * lane + 1, total.y));
+}
+
+// Every kernel calls this before it touches memory. From sm_90 on a kernel is started while the one before it still
+// runs, and waits here.
+__device__ __forceinline__ void follow_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+#endif
 }
 
 template <class K>
 __global__ void run(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
   constexpr int sums = sums_of<K>();
+  follow_last_kernel();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int threads = row < on.range.rows
                           ? (longest_run_of<K>() > 1 ? on.threads() : (on.range.items + warp_size - 1) & -warp_size)
@@ -96,8 +105,6 @@ __global__ void run(const __grid_constant__ typename K::Args args, const __grid_
       if (on.sums.limbs != nullptr) add_to_limbs(on.sums, sum, row);
     }
   }
-  if constexpr (sums > 0)
-    if (on.sums.limbs != nullptr && on.sums.finish) finish_sums(on.sums);
 }
 
 } // namespace cuda

@@ -1,10 +1,53 @@
 #include "targets/kernel.hpp"
 
 #include "targets/cuda/check.hpp"
+#include "targets/cuda/compile.hpp"
+#include "targets/step.hpp"
 
 #include <algorithm>
 
 namespace quiver {
+
+namespace {
+
+constexpr int finishing_warps = 4;
+
+// A kernel of its own. If the last block of a reduction did this, every block would have to wait for its stores.
+__global__ void finish_sums(const __grid_constant__ SumTarget target) {
+  cuda::follow_last_kernel();
+  const int v = blockIdx.x * finishing_warps + threadIdx.x / warp_size;
+  if (v >= target.values) return;
+  const double value = cuda::take_sum(target.limbs, target.replicas, v);
+  if (threadIdx.x % warp_size == 0) target.on_device[v] = value, target.on_host[v] = value;
+}
+
+// Whether the code that this device runs has follow_last_kernel. A newer device may run what was compiled for an older.
+bool kernels_wait(const Device& device) {
+  thread_local std::pair<std::string, bool> known;
+  if (known.first != device.info().id) {
+    cudaFuncAttributes attributes{};
+    check_cuda(cudaFuncGetAttributes(&attributes, finish_sums), "loading a kernel");
+    known = {device.info().id, attributes.ptxVersion >= 90 && !getenv("X_NOPDL")};
+  }
+  return known.second;
+}
+
+void enqueue(Device& device, Stream stream, const void* entry, dim3 grid, dim3 block, int shared_bytes,
+             const void* args, const void* more_args = nullptr) {
+  cudaLaunchAttribute early{};
+  early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid,
+                                  block,
+                                  static_cast<std::size_t>(shared_bytes),
+                                  static_cast<cudaStream_t>(device.native(stream)),
+                                  &early,
+                                  kernels_wait(device) ? 1U : 0U};
+  void* arguments[] = {const_cast<void*>(args), const_cast<void*>(more_args)};
+  check_cuda(cudaLaunchKernelExC(&config, entry, arguments), "launching a kernel");
+}
+
+} // namespace
 
 void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, const void* args,
                   const LaunchRange& range, const LaunchParam& param) {
@@ -13,10 +56,14 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
   const dim3 grid((range.range.rows + param.block_rows - 1) / param.block_rows,
                   std::min({covering, param.grid > 0 ? param.grid : covering, most_blocks}));
   const dim3 block(param.block_items, param.block_rows);
-  void* arguments[] = {const_cast<void*>(args), const_cast<LaunchRange*>(&range)};
-  check_cuda(cudaLaunchKernel(kernel.entry, grid, block, arguments, param.shared_bytes,
-                              static_cast<cudaStream_t>(device.native(stream))),
-             "launching a kernel");
+  enqueue(device, stream, kernel.entry, grid, block, param.shared_bytes, args, &range);
+  if (range.sums.limbs != nullptr && range.sums.finish)
+    enqueue(device, stream, reinterpret_cast<const void*>(&finish_sums),
+            (range.sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &range.sums);
+}
+
+void start_step(Device& device, const void* entry, const StepArgs& args, int rows) {
+  enqueue(device, Stream::compute, entry, rows, step_inflows * sums_in_inflow * warp_size, 0, &args);
 }
 
 int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param) {

@@ -1,6 +1,7 @@
 #include "targets/host/kernel.hpp"
 
 #include "targets/exact_sum.hpp"
+#include "targets/step.hpp"
 
 #include <omp.h>
 
@@ -9,21 +10,16 @@
 namespace quiver {
 namespace {
 
-std::int64_t* limbs_of(const SumTarget& target, std::size_t value, int replica) {
-  return target.limbs + (value * target.replicas + replica) * limbs_per_sum;
-}
-
-void finish_sums(const SumTarget& target) {
-  for (int v = 0; v < target.values; v++) {
-    double total = 0;
-    for (int limb = 0; limb < limbs_per_sum; limb++) {
-      std::int64_t amount = 0;
-      for (int r = 0; r < target.replicas; r++) amount += limbs_of(target, v, r)[limb];
-      total += limb_value(limb, amount);
-    }
-    std::fill_n(limbs_of(target, v, 0), target.replicas * limbs_per_sum, 0);
-    target.on_device[v] = target.on_host[v] = total;
+double take_sum(std::int64_t* limbs, int replicas, std::ptrdiff_t value) {
+  std::int64_t* const first = limbs + value * replicas * limbs_per_sum;
+  double total = 0;
+  for (int limb = 0; limb < limbs_per_sum; limb++) {
+    std::int64_t amount = 0;
+    for (int r = 0; r < replicas; r++) amount += first[r * limbs_per_sum + limb];
+    total += limb_value(limb, amount);
   }
+  std::fill_n(first, replicas * limbs_per_sum, 0);
+  return total;
 }
 
 } // namespace
@@ -33,7 +29,7 @@ void host::add_to_limbs(const SumTarget& target, std::span<const double> sums, i
   for (std::size_t v = 0; v < sums.size(); v++)
     for (int part = 0; part < 3; part++)
       if (const LimbTerm term = limb_term(sums[v], part); term.amount != 0)
-        std::atomic_ref(limbs_of(target, row * sums.size() + v, replica)[term.limb])
+        std::atomic_ref(target.limbs[((row * sums.size() + v) * target.replicas + replica) * limbs_per_sum + term.limb])
             .fetch_add(term.amount, std::memory_order_relaxed);
 }
 
@@ -51,7 +47,22 @@ void start_kernel(Device& /*device*/, Stream /*stream*/, const CompiledKernel& k
     for (int piece = 0; piece < pieces; piece++)
       for (int row = group * param.block_rows; row < std::min(rows, (group + 1) * param.block_rows); row++)
         run(args, range.sums, piece * param.block_items, std::min(items, (piece + 1) * param.block_items), row);
-  if (range.sums.limbs != nullptr && range.sums.finish) finish_sums(range.sums);
+  if (const SumTarget& sums = range.sums; sums.limbs != nullptr && sums.finish)
+    for (int v = 0; v < sums.values; v++) sums.on_device[v] = sums.on_host[v] = take_sum(sums.limbs, sums.replicas, v);
+}
+
+void start_step(Device& /*device*/, const void* entry, const StepArgs& args, int rows) {
+  const auto run = reinterpret_cast<void (*)(const StepArgs&, const StepSums&, int)>(const_cast<void*>(entry));
+  for (int row = 0; row < rows; row++) {
+    StepSums sums{};
+    for (int i = 0; i < step_inflows; i++)
+      for (int which = 0; which < args.inflow[i].per_row; which++) {
+        const Inflow& in = args.inflow[i];
+        const int value = row * in.per_row + which;
+        sums[i][which] = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
+      }
+    run(args, sums, row);
+  }
 }
 
 int resident_blocks(const CompiledKernel& /*kernel*/, const LaunchParam& /*param*/) { return 1; }

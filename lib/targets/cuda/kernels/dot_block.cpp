@@ -23,6 +23,7 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
   constexpr int piece = cell == 3 ? 3 : 8 / bytes_per_real(x_format);
   constexpr int pieces = cell / piece;
   constexpr int steps = x_format == Format::f32 && y_format == Format::f32 ? 4 : 2;
+  cuda::follow_last_kernel();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int lane = threadIdx.x % warp_size;
   const int g = lane / cells_in_step;
@@ -76,7 +77,6 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
       for (int limb = 0; limb < 3; limb++) cuda::add_term(on.sums, row * sums + 4 * lane + n, limb_term(value, limb));
     }
   }
-  cuda::finish_sums(on.sums);
 }
 
 } // namespace

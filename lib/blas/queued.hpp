@@ -1,0 +1,32 @@
+// The vector kernels of recurrences that run on the device. Their coefficients a, b, c are there, and their sums stay
+// there, in the order given. Otherwise they are like those of blas.hpp, and so are the operands marked *.
+#pragma once
+
+#include "fields/field.hpp"
+#include "runtime/inlet.hpp"
+
+#include <span>
+
+namespace quiver::blas::queued {
+
+// z* = a x + b y*, for real a and b
+void axpbyz(Field& z, const Field& x, const Field& y, OnDevice ab, const Mask& live);
+// z* = c x + a y + b z, for real c
+void cxpaypbz(Field& z, const Field& x, const Field& y, OnDevice abc, const Mask& live);
+// y* += a x; x = b z + c x, for real a, b and c
+void axpy_bzpcx(Field& y, Field& x, const Field& z, OnDevice abc, const Mask& live);
+// y* += a x, for real a; |y|^2, Re <x,y>
+void axpy_norm_dot(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live);
+// y* += a x; |y|^2
+void caxpy_norm(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live);
+// z* += a x + b y; y -= b w; <v,y>, |y|^2
+void caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v, OnDevice ab,
+                            Inlet& sums, const Mask& live);
+// x* += Re a q* + Im a p; q = Re b q + Im b p
+void update_shifted(Field& x, Field& q, const Field& p, OnDevice ab, const Mask& live);
+
+inline constexpr int most_accumulated = 8;
+// y* += the sum of a_i x_i, where the a_i are doubles in a row
+void accumulate(Field& y, std::span<const Field> x, OnDevice a, const Mask& live);
+
+} // namespace quiver::blas::queued
