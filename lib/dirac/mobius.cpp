@@ -106,14 +106,14 @@ Field Mobius::begin_reduced(const Field& in, EvenOdd form, const Apply& how) con
 }
 
 void Mobius::end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
-                         const Scalars* step) const {
+                         OnDevice step) const {
   const bool adjoint = is_adjoint(how.dagger);
   start(out, between, form.parity, matrices_->left(adjoint, form.symmetric && how.dagger == Dagger::no),
         form.symmetric ? nullptr : &matrices_->m5(adjoint), {.a = -scale() * scale(), .x = &in, .step = step}, how);
 }
 
 Products Mobius::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  end_reduced(out, begin_reduced(in, form, how), in, form, how, nullptr);
+  end_reduced(out, begin_reduced(in, form, how), in, form, how, {});
   return products(out, how);
 }
 

@@ -54,7 +54,7 @@ private:
   // The two hops of M_pc.
   [[nodiscard]] Field begin_reduced(const Field& in, EvenOdd form, const Apply& how) const;
   void end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
-                   const Scalars* step) const;
+                   OnDevice step) const;
 
   Wilson hopping_;
   MobiusSettings settings_;

@@ -24,7 +24,9 @@ protected:
     load(action, small);
     solve();
     const QuiverMemoryUse use = quiverMemoryUse();
-    return static_cast<double>(use.peak - use.in_use) / 256;
+    // CG and BiCGStab also hold two sets of sums, of 9 kB each for these batches, whatever the lattice.
+    const bool holds_sums = param.inv_type == QUDA_CG_INVERTER || param.inv_type == QUDA_BICGSTAB_INVERTER;
+    return static_cast<double>(use.peak - use.in_use - (holds_sums ? 2 * 9216 : 0)) / 256;
   }
 
   double for_each_source(QudaDslashType action) {
