@@ -75,9 +75,11 @@ void Use::apply(std::string_view text) {
       next.halo = choose<Transport>(name, value, transport_names);
     else if (name == "block")
       next.block = choose<bool>(name, value, switch_names);
+    else if (name == "fuse")
+      next.fuse = choose<bool>(name, value, switch_names);
     else
       fail("QUIVER_USE or --use: '{}' is not an option; write NAME=CHOICE, separated by commas, with spinor, x or "
-           "links ({}), halo ({}) or block (off, on)",
+           "links ({}), halo ({}), or block or fuse (off, on)",
            name, fmt::join(read_path_names, ", "), fmt::join(transport_names, ", "));
   }
   *this = next;

@@ -1,4 +1,4 @@
-// Run-time choices that come from the environment or the command line. Only `block` changes a result.
+// Run-time choices that come from the environment or the command line. Only `block` and `fuse` change a result.
 #pragma once
 
 #include "core/read_path.hpp"
@@ -22,6 +22,7 @@ struct Use {
   std::optional<ReadPath> links;
   std::optional<Transport> halo;
   std::optional<bool> block; // whether CG on a batch shares one Krylov space; if unset, the parameters decide
+  bool fuse = true;          // whether the fifth dimension's matrices ride on the hop, where they fit the device
 
   // Applies text such as "links=stream,spinor=texture". An unknown name throws, listing the valid ones.
   void apply(std::string_view text);

@@ -1,6 +1,7 @@
 #include "dirac/fifth_kernels.hpp"
 
 #include "dirac/cell_kernel.hpp"
+#include "dirac/fifth_team.hpp"
 
 namespace quiver {
 namespace {
@@ -25,7 +26,35 @@ template <Format format> struct DenseFifth {
   }
 };
 
+template <Format format> struct FifthPass : FifthTeam<Real<format>> {
+  using Args = FifthPassArgs;
+  using T = Real<format>;
+  using Ring = FifthTeam<T>;
+  static constexpr int most_warps = 16;
+
+  static constexpr int parts(int slices) { return slices; }
+  static QUIVER_INLINE int size(const Args& args) { return args.matrix.slices; }
+
+  static QUIVER_INLINE void prepare(const Args& args, std::byte* shared, int thread, int threads) {
+    Ring::copy_steps(args.matrix, shared, thread, threads);
+  }
+  static QUIVER_INLINE void produce(const Args& args, std::byte* shared, int site, int row, int slice) {
+    Ring::put(args.matrix, shared, site, slice, CellsOfSite<format>(args.operands, site, row).read(slice));
+  }
+  static QUIVER_INLINE void mix(const Args& args, std::byte* shared, int site, int strand) {
+    Ring::multiply(args.matrix, shared, site, strand);
+  }
+  static QUIVER_INLINE void consume(const Args& args, std::byte* shared, int site, int row, int slice) {
+    CellsOfSite<format>(args.operands, site, row)
+        .finish(slice, mix_halves(T{0.5} * Ring::get(args.matrix, shared, site, slice)));
+  }
+};
+
 } // namespace
+
+Kernel<FifthPassArgs> fifth_pass_kernel(Format format, int slices) {
+  return with_format(format, [&]<class F>(F) { return compile_team<FifthPass<F::value>>(slices); });
+}
 
 Kernel<DenseFifthArgs> dense_fifth_kernel(Format format) {
   return with_format(format, []<class F>(F) { return compile<DenseFifth<F::value>>(); });

@@ -14,4 +14,12 @@ struct DenseFifthArgs {
 // A thread makes one slice, from a row of the matrix.
 Kernel<DenseFifthArgs> dense_fifth_kernel(Format format);
 
+struct FifthPassArgs {
+  CellOperands operands;
+  FifthView matrix;
+};
+
+// A team makes all slices of a vector, by the recurrence.
+Kernel<FifthPassArgs> fifth_pass_kernel(Format format, int slices);
+
 } // namespace quiver

@@ -14,6 +14,15 @@ template <class T> Complex<T> for_kernels(std::complex<double> z) {
 
 } // namespace
 
+bool fuses_slices(const Field& field) {
+  const Context& context = field.context();
+  const DeviceInfo& device = context.device.info();
+  const int slices = field.shape().cells;
+  const int bytes =
+      field.format() == Format::f64 ? fifth_shared_bytes<double>(slices) : fifth_shared_bytes<float>(slices);
+  return context.options.use.fuse && (!device.is_gpu || bytes <= device.shared_bytes_per_team);
+}
+
 FifthMatrix::FifthMatrix(double mass, const Diagonal& p, const Diagonal& q, const Diagonal& k) : steps_(p.size()) {
   constexpr double most_growth = 1e4;
   for (int chirality = 0; chirality < 2; chirality++) {
@@ -115,6 +124,11 @@ FifthView FifthMatrix::view(const Field& field) const {
 void FifthMatrix::apply(Field& out, const Field& in, const Blend& with, const Live& live) const {
   require(in.shape().cells == slices(), "a field of {} slices for an operator with Ls = {}", in.shape().cells,
           slices());
+  if (fuses_slices(in)) {
+    CellLaunch kernel("fifth_pass", is_real_ ? 288 : 576, out, in, with, live);
+    kernel.what.range.rows /= slices();
+    return launch(in.context(), kernel.what, fifth_pass_kernel(in.format(), slices()), {kernel.operands, view(in)});
+  }
   const bool doubles = in.format() == Format::f64;
   Device& device = in.context().device;
   Buffer& table = dense_tables_[doubles];

@@ -21,13 +21,14 @@ template <class T> struct alignas(16) FifthStep {
   Complex<T> previous; // the matrix element that joins the slice to the one before it in the recurrence
 };
 
-struct FifthView {
-  const std::byte* steps = nullptr; // FifthStep[slice][chirality]
-  int slices = 0;
-  int direction = 1; // of the recurrence on positive chirality
-  bool is_real = false;
-  bool is_banded = false; // k = 0
-};
+// Of a kernel that holds all slices of a tile's sites.
+template <class T> constexpr int fifth_shared_bytes(int slices) {
+  return slices * static_cast<int>(2 * sizeof(FifthStep<T>) + sizeof(Complex<T>) * 12 * warp_size);
+}
+
+// Whether such kernels serve fields like this one: if they fit the device, unless QUIVER_USE has fuse=off. The others
+// read a slice once for each matrix element, and round differently.
+bool fuses_slices(const Field& field);
 
 class FifthMatrix {
 public:

@@ -1,6 +1,7 @@
 #include "dirac/mobius.hpp"
 
 #include "core/error.hpp"
+#include "dirac/fused_hop.hpp"
 
 namespace quiver {
 
@@ -29,7 +30,7 @@ struct Mobius::Matrices {
               "not be 0",
               s, settings.b_of(s).real(), settings.b_of(s).imag(), settings.c_of(s).real(), settings.c_of(s).imag(),
               wall.m5);
-      is_number = is_number && q[s] == 0.0 && p[s] == p[0].real();
+      is_number = is_number && q[s] == 0.0 && p[s] == p[0].real() && p[s] != 0.0;
     }
     if (is_number) scale = p[0].real();
     const FifthMatrix::Diagonal zero(wall.slices);
@@ -68,18 +69,40 @@ Mobius::Mobius(const Links& links, const MobiusSettings& settings)
 
 double Mobius::scale() const { return matrices_->scale.value_or(1); }
 
+void Mobius::start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                         Epilogue epilogue, Apply how) const {
+  const int slices = settings_.wall.slices;
+  const std::string name =
+      fmt::format("mobius{}_hop{}{}", slices, on_hop != nullptr ? "_f" : "", on_x != nullptr ? "_g" : "");
+  Stencil stencil = hopping_.stencil(in.format());
+  stencil.name = name.c_str();
+  stencil.kernel = [&](HopVersion version, auto /*term*/, int /*count*/) {
+    return fused_hop_kernel(in.format(), stencil.links[0]->recon(), version, slices);
+  };
+  epilogue.fifth = {on_hop != nullptr ? on_hop->view(in) : FifthView{.slices = slices},
+                    on_x != nullptr ? on_x->view(in) : FifthView{}, epilogue.b / epilogue.a};
+  how.dagger = is_adjoint(how.dagger) ? Dagger::yes : Dagger::no;
+  Unfolded cells(out, in, epilogue, how);
+  start_hop(stencil, cells.out, cells.in, to, cells.epilogue, cells.how);
+}
+
 void Mobius::start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
                    Epilogue epilogue, const Apply& how) const {
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Moebius operator");
+  const bool fuses = fuses_slices(in);
+  if (fuses && (on_hop != nullptr || on_x != nullptr)) return start_fused(out, in, to, on_hop, on_x, epilogue, how);
   std::optional<Field> x;
   if (on_x != nullptr) epilogue.x = &x.emplace(times_fifth(on_x, *epilogue.x, how.live));
-  if (on_hop == nullptr) return hopping_.start_on_cells(out, in, to, epilogue, {how.live, how.dagger});
+  if (on_hop == nullptr)
+    return hopping_.start_on_cells(out, in, to, epilogue, fuses ? how : Apply{how.live, how.dagger});
   Field hopped = in.like();
   hopping_.start_on_cells(hopped, in, to, {}, {how.live, how.dagger});
   on_hop->apply(out, hopped, {epilogue.a, epilogue.x, epilogue.b}, how.live);
 }
 
-Products Mobius::products(const Field& out, const Apply& how) const { return products_of(out, how); }
+Products Mobius::products(const Field& out, const Apply& how) const {
+  return fuses_slices(out) ? folded_products(out, how) : products_of(out, how);
+}
 
 void Mobius::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
   start(out, in, to, nullptr, nullptr, {}, {.dagger = dagger});
@@ -118,7 +141,24 @@ Products Mobius::reduced(Field& out, const Field& in, EvenOdd form, const Apply&
 }
 
 Scalars Mobius::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+  if (!fuses_slices(in)) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+  const Apply first{how.live, how.dagger, how.norm};
+  Apply second{how.live, opposite(how.dagger)};
+  Field image = in.like();
+  end_reduced(image, begin_reduced(in, form, first), in, form, first, {});
+  const Field between = begin_reduced(image, form, second);
+  if (how.step == nullptr) {
+    end_reduced(out, between, image, form, second, {});
+    return products(image, first).norm2;
+  }
+  // The slices' sums are folded on the host, while the third hop runs.
+  const Mask rows = members(how.live, in.size());
+  products(image, first).deliver(how.step->curvature, rows);
+  second.dot_with = &how.step->r;
+  end_reduced(how.step->r, between, image, form, second, how.step->length());
+  products(image, second).deliver(how.step->outcome, rows);
+  how.step->taken = true;
+  return {};
 }
 
 void Mobius::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -50,6 +50,8 @@ private:
   // Queues out = a on_hop D in + b on_x x. A null matrix stands for 1.
   void start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
              Epilogue epilogue, const Apply& how) const;
+  void start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                   Epilogue epilogue, Apply how) const;
   [[nodiscard]] Products products(const Field& out, const Apply& how) const;
   // The two hops of M_pc.
   [[nodiscard]] Field begin_reduced(const Field& in, EvenOdd form, const Apply& how) const;

@@ -12,4 +12,7 @@ struct SiteTermArgs {
 
 Kernel<SiteTermArgs> site_term_kernel(Format format, bool solves);
 
+// The Wilson hop with a twisted site term in its epilogue. The links have 18, 12 or 8 numbers.
+HopKernel twisted_hop_kernel(Format format, Recon recon, HopVersion version);
+
 } // namespace quiver

@@ -47,6 +47,7 @@ public:
     has_term_ = epilogue.clover_step != CloverStep::none || epilogue.second != nullptr;
     args_.clover_step = epilogue.clover_step;
     args_.term = epilogue.term;
+    args_.fifth = epilogue.fifth;
     gather_fields(out, epilogue, how, rows);
     describe(epilogue, how);
     if (const auto left =

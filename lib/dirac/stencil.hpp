@@ -40,6 +40,7 @@ struct Epilogue {
   Inlet* inlet = nullptr; // Apply::inlet, from an operator that has no use for the sums itself
   // With it there is no inner product, and weight |dot_with|^2 is added to the norm.
   std::optional<double> weight = {};
+  FifthArgs fifth = {};
 };
 
 // Queues the hop. Collective, unless the context is isolated.

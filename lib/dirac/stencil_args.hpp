@@ -52,6 +52,22 @@ struct HopPart {
   }
 };
 
+// A matrix along a fifth dimension; see fifth_matrix.hpp.
+struct FifthView {
+  const std::byte* steps = nullptr; // FifthStep[slice][chirality]
+  int slices = 0;
+  int direction = 1; // of the recurrence on positive chirality
+  bool is_real = false;
+  bool is_banded = false;
+};
+
+// For the kernel of fused_hop.hpp.
+struct FifthArgs {
+  FifthView on_hop;
+  FifthView on_x;
+  double b_over_a = 0;
+};
+
 struct HopOutput {
   std::byte* out;
   std::byte* second; // C out, if not null
@@ -88,6 +104,7 @@ struct HopArgs {
   int x_prefetch;
   CloverStep clover_step;
   SiteTerm term;
+  FifthArgs fifth;
 };
 
 struct PackArgs {

@@ -108,14 +108,15 @@ private:
   Source in_[Formula::width];
 };
 
-// An epilogue's site term is a type with apply<format>(v, term, site, path, adjoint). A second output takes the
-// adjoint.
+// An epilogue's site term is a type with apply<format>(v, term, site, path, use). A second output takes the adjoint.
+enum class TermUse { on_x, on_hop, second };
+
 struct NoTerm {};
 
 struct CloverTerm {
   template <Format format>
   static QUIVER_INLINE Spinor<Real<format>> apply(const Spinor<Real<format>>& v, const SiteTerm& term, int site,
-                                                  Path path, bool /*adjoint*/) {
+                                                  Path path, TermUse /*use*/) {
     return CloverCodec<format>::apply(term.clover, site, path, v, static_cast<Real<format>>(term.shift));
   }
 };
@@ -150,10 +151,10 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
     }
   }
 
-  static QUIVER_INLINE Value times_term(const Value& v, const Args& args, int site, bool adjoint = false) {
+  static QUIVER_INLINE Value times_term(const Value& v, const Args& args, int site, TermUse use) {
     if constexpr (has_term)
       return Term::template apply<Formula::format>(v, args.term, site, Neighbours<Formula, version>::paths(args).clover,
-                                                   adjoint);
+                                                   use);
     else
       return v;
   }
@@ -163,9 +164,9 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
     const auto a = static_cast<T>(args.a);
     const auto b = static_cast<T>(args.b);
     if (has_term && args.clover_step == CloverStep::on_x) {
-      v = mad(b, times_term(read_x(), args, site), a * v);
+      v = mad(b, times_term(read_x(), args, site, TermUse::on_x), a * v);
     } else {
-      if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, args, site);
+      if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, args, site, TermUse::on_hop);
       v = a * v;
       if (output.x.data != nullptr) v = mad(b, read_x(), v);
     }
@@ -183,7 +184,8 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
     }
     Storage::write(output.out, site, v);
     if (args.sums) sum[0] += Storage::norm2(v);
-    if (has_term && output.second != nullptr) Storage::write(output.second, site, times_term(v, args, site, true));
+    if (has_term && output.second != nullptr)
+      Storage::write(output.second, site, times_term(v, args, site, TermUse::second));
   }
 };
 

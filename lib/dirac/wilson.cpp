@@ -28,6 +28,12 @@ Wilson Wilson::adjoint() const {
   return {links_, settings};
 }
 
+Stencil Wilson::stencil(Format format) const {
+  const LinkField& links = links_.in(format);
+  require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
+  return with_format(format, [&]<class F>(F) { return wilson_stencil<F::value>(links); });
+}
+
 // The inverse of a twisted clover term is not stored: it has twice the numbers of C, and depends on the twist.
 SiteTerm Wilson::site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const {
   const double twist = dagger == settings_.dagger ? settings_.twist : -settings_.twist;
@@ -42,29 +48,24 @@ SiteTerm Wilson::site_term(CloverPart part, Format format, Parity parity, Dagger
 
 // A step on the hop, and a second output, use the inverse; a step on x uses the term.
 void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
-  const LinkField& links = links_.in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Wilson operator");
-  require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
-  if (settings_.twist != 0 && epilogue.clover_step != CloverStep::none) {
-    Field between = in.like();
-    if (std::exchange(epilogue.clover_step, CloverStep::none) == CloverStep::on_x) {
-      apply_site_term(between, *epilogue.x, CloverPart::term, to, how.live, how.dagger);
-      epilogue.x = &between;
-      return start(out, in, to, epilogue, how);
-    }
-    start(between, in, to, {}, how);
-    apply_site_term(between, between, CloverPart::inverse, to, how.live, how.dagger);
-    return blas::axpbyz(out, epilogue.a, between, epilogue.x != nullptr ? epilogue.b : 0,
-                        epilogue.x != nullptr ? *epilogue.x : between, how.live);
-  }
-  if (settings_.clover == nullptr) epilogue.clover_step = CloverStep::none;
+  if (!has_site_term()) epilogue.clover_step = CloverStep::none;
+  Stencil hopping = stencil(in.format());
   if (epilogue.clover_step != CloverStep::none || epilogue.second != nullptr) {
     const bool term = epilogue.clover_step == CloverStep::on_x;
     epilogue.term = site_term(term ? CloverPart::term : CloverPart::inverse, in.format(), to, how.dagger);
+    if (settings_.twist != 0) {
+      require(!epilogue.part, "a part of a hop cannot carry a twisted site term");
+      hopping.name = settings_.clover == nullptr ? "twisted_mass_hop"
+                     : term                      ? "twisted_clover_hop"
+                                                 : "twisted_clover_inverse_hop";
+      hopping.kernel = [&](HopVersion version, bool /*has_term*/, int /*count*/) {
+        return twisted_hop_kernel(in.format(), hopping.links[0]->recon(), version);
+      };
+    }
   }
   if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
-  start_hop(with_format(in.format(), [&]<class F>(F) { return wilson_stencil<F::value>(links); }), out, in, to,
-            epilogue, how);
+  start_hop(hopping, out, in, to, epilogue, how);
 }
 
 void Wilson::start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
@@ -91,13 +92,10 @@ void Wilson::apply_site_term(Field& out, const Field& in, CloverPart part, Parit
   SiteTermArgs args{site_term(part, format, parity, dagger), {}};
   const bool has_clover = settings_.clover != nullptr;
   const char* name = args.term.solves ? "twisted_clover_inverse" : has_clover ? "clover" : "twisted_mass";
+  const int flops = args.term.solves ? 1900 : has_clover ? 504 : 72;
   Launch what{.key = lattice().key(name, name_of(format) + rows_key(rows.size())),
               .range = {lattice().half_volume(), rows.size()},
-              .work = {Activity::dirac,
-                       (args.term.solves ? 1900
-                        : has_clover     ? 504
-                                         : 72) *
-                           sites,
+              .work = {Activity::dirac, flops * sites,
                        ((has_clover ? clover_bytes(format) : 0) + 2 * cell_bytes(format, 12)) * sites},
               .rows_share_data = true};
   std::vector<std::pair<std::byte*, const std::byte*>> table;

@@ -35,6 +35,7 @@ public:
   // As start(), on each cell of fields that have several. Its sums come from folded_products.
   void start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
 
+  [[nodiscard]] Stencil stencil(Format format) const;
   [[nodiscard]] const Links& links() const { return links_; }
   [[nodiscard]] const WilsonSettings& settings() const { return settings_; }
   // Has D^dagger and the opposite twist, though settings().twist stays as it is.
@@ -42,7 +43,6 @@ public:
 
 private:
   [[nodiscard]] bool has_site_term() const override { return settings_.clover != nullptr || settings_.twist != 0; }
-  [[nodiscard]] bool ends_with_one_hop() const override { return settings_.twist == 0 && settings_.twist_shift == 0; }
   void start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
                         const Apply& how) const override;
   [[nodiscard]] SiteTerm site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const;

@@ -38,6 +38,14 @@ public:
       space.preferred.block_items = rows % 4 == 0 || rows % 3 == 0 ? warp_size : 2 * warp_size;
       space.preferred.order = what_.orders / 2;
     }
+    if (const int parts = variants_.front().team.parts; parts > 0) {
+      constexpr int usual_rows = 6;
+      const int rounds = (parts + usual_rows - 1) / usual_rows;
+      space.range.rows = parts;
+      space.narrow = true;
+      space.preferred = {
+          .block_items = warp_size, .block_rows = (parts + rounds - 1) / rounds, .order = what_.orders / 2};
+    }
     return space;
   }
 

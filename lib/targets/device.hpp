@@ -23,6 +23,7 @@ struct DeviceInfo {
   int threads_per_multiprocessor = 1;
   int shared_bytes_per_multiprocessor = 0;
   int shared_bytes_per_block = 0; // the most that a launch may ask for
+  int shared_bytes_per_team = 0;  // the most that a team kernel may have
 };
 
 // Kernels can read and write pinned memory directly.

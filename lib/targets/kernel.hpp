@@ -12,6 +12,18 @@
 //
 // and perhaps `static constexpr int longest_run`: on a large range a thread adds up to that many items before the
 // threads' sums are combined. Kernel sources include "target/compile.hpp" and call compile<Example>().
+//
+// In a team kernel, several threads work on each item of a row, in three phases with barriers between them. The items
+// of a tile share some memory, in which item i has the place i % warp_size.
+//
+//     static int size(const Args&);                        // members of a row; each has its own sums
+//     static constexpr int shared_bytes(int size), parts(int size), strands;
+//     static void prepare(const Args&, std::byte* shared, int thread, int threads);       // once, for the second phase
+//     static void produce(const Args&, std::byte* shared, int item, int row, int part);
+//     static void mix(const Args&, std::byte* shared, int item, int strand);
+//     static void consume([sum,] const Args&, std::byte* shared, int item, int row, int member);
+//
+// Its source includes "target/compile_team.hpp" and calls compile_team<Example>(size).
 #pragma once
 
 #include "targets/device.hpp"
@@ -43,10 +55,17 @@ struct LaunchRange {
   }
 };
 
+// How a team kernel is launched on a GPU: a block is one warp of items, and up to `parts` rows of threads.
+struct Team {
+  int parts = 0; // 0 for other kernels
+  int shared_bytes = 0;
+};
+
 struct CompiledKernel {
   const void* entry = nullptr;
   int sums = 0;
   int longest_run = 1;
+  Team team = {};
 };
 
 // Typed by its arguments, so that a caller cannot hand it others.

@@ -113,7 +113,7 @@ private:
 
   [[nodiscard]] LaunchParam shaped(int items, int rows) const {
     LaunchParam param = with(&LaunchParam::shared_bytes, 0);
-    param.block_items = items;
+    param.block_items = rules_.space.narrow ? warp_size : items;
     param.block_rows = rows;
     return regridded(param);
   }

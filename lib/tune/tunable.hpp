@@ -39,6 +39,8 @@ struct SearchSpace {
   bool collective = false;
   // A kernel that runs a few times in a job is worth only a few trials.
   bool rare = false;
+  // A block is one warp of items wide.
+  bool narrow = false;
   // The setting without tuning, and the start of a search without a similar cached one.
   LaunchParam preferred;
 };

@@ -113,7 +113,8 @@ Device::Device(int index, bool pool_memory) {
            .multiprocessors = properties.multiProcessorCount,
            .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
            .shared_bytes_per_multiprocessor = static_cast<int>(properties.sharedMemPerMultiprocessor),
-           .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlock) - 1024};
+           .shared_bytes_per_block = static_cast<int>(properties.sharedMemPerBlock) - 1024,
+           .shared_bytes_per_team = static_cast<int>(properties.sharedMemPerBlockOptin) - 1024};
   int lowest = 0;
   int highest = 0;
   check_cuda(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "asking for stream priorities");

@@ -47,16 +47,27 @@ void enqueue(Device& device, Stream stream, const void* entry, dim3 grid, dim3 b
   check_cuda(cudaLaunchKernelExC(&config, entry, arguments), "launching a kernel");
 }
 
+// A kernel has to ask for more than 48 KiB. Returns what a block needs.
+int allow_shared_bytes(const CompiledKernel& kernel, const LaunchParam& param) {
+  constexpr int unasked = 47 * 1024;
+  if (kernel.team.shared_bytes > unasked)
+    check_cuda(
+        cudaFuncSetAttribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.team.shared_bytes),
+        "asking for shared memory");
+  return kernel.team.shared_bytes + param.shared_bytes;
+}
+
 } // namespace
 
 void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, const void* args,
                   const LaunchRange& range, const LaunchParam& param) {
   constexpr int most_blocks = 65535;
   const int covering = std::max(1, (range.threads() + param.block_items - 1) / param.block_items);
-  const dim3 grid((range.range.rows + param.block_rows - 1) / param.block_rows,
+  const dim3 grid(kernel.team.parts > 0 ? range.range.rows
+                                        : (range.range.rows + param.block_rows - 1) / param.block_rows,
                   std::min({covering, param.grid > 0 ? param.grid : covering, most_blocks}));
   const dim3 block(param.block_items, param.block_rows);
-  enqueue(device, stream, kernel.entry, grid, block, param.shared_bytes, args, &range);
+  enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &range);
   if (range.sums.limbs != nullptr && range.sums.finish)
     enqueue(device, stream, reinterpret_cast<const void*>(&finish_sums),
             (range.sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &range.sums);
@@ -67,12 +78,14 @@ void start_step(Device& device, const void* entry, const StepArgs& args, int row
 }
 
 int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param) {
+  if (kernel.team.parts > 0 && param.shared_bytes > 0) return 0; // its own shared memory limits it already
+  const int shared_bytes = allow_shared_bytes(kernel, param);
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, kernel.entry), "loading a kernel");
   const int threads = param.block_items * param.block_rows;
-  if (threads > attributes.maxThreadsPerBlock || param.shared_bytes > attributes.maxDynamicSharedSizeBytes) return 0;
+  if (threads > attributes.maxThreadsPerBlock || shared_bytes > attributes.maxDynamicSharedSizeBytes) return 0;
   int blocks = 0;
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.entry, threads, param.shared_bytes),
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.entry, threads, shared_bytes),
              "asking for a kernel's occupancy");
   return blocks;
 }

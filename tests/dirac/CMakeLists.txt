@@ -1,0 +1,1 @@
+quiver_suite(dirac_tests SOURCES fused_test.cpp LINK quiver_dirac quiver_gauge)
