@@ -118,6 +118,12 @@ void invertMultiShiftQuda(void** solutions, void* source, QudaInvertParam* param
 // Forgets one history of solutions, or all of them if the index is negative.
 void flushChronoQuda(int index);
 
+// ---- Eigensolvers
+
+// Finds param->n_conv eigenpairs, in the order of param->spectrum. With compute_svd the values are singular values, and
+// there must be twice as many vectors: the right ones, and then the left.
+void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* param);
+
 // ---- Multigrid
 
 // Builds a hierarchy on the resident fields. The result goes into QudaInvertParam's `preconditioner`. Members that are

@@ -52,7 +52,7 @@ typedef struct {
   int use_pinned_memory;
 } QudaFatLinkArgs_t;
 
-// Only n_ev_deflate is read, and it must not be positive: deflation is not supported.
+// The members mean what they do in QudaEigParam. A solve reads no others unless n_ev_deflate is positive.
 typedef struct {
   size_t struct_size;
   int block_size;
@@ -137,7 +137,8 @@ void qudaMultishiftInvert(int host_precision, int precision, int count, double* 
                           const double* tols, const double* tols_hq, const void* fat_links, const void* long_links,
                           void* source, void** solutions, double* residuals, double* residuals_hq, int* iterations);
 
-// As qudaInvert and qudaInvertMsrc.
+// As qudaInvert and qudaInvertMsrc, deflating n_ev_deflate modes of the space of args.evenodd. If that is missing, or
+// belongs to other links, it comes from the other parity's, or from vec_infile, or is computed.
 void qudaInvertDeflatable(int host_precision, int precision, double mass, QudaInvertArgs_t args,
                           QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
                           const void* long_links, void* source, void* solution, double* residual, double* residual_hq,
@@ -146,7 +147,16 @@ void qudaInvertMsrcDeflatable(int host_precision, int precision, double mass, Qu
                               QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
                               const void* long_links, void** sources, void** solutions, double* residual,
                               double* residual_hq, int* iterations, int count);
-// MILC calls this at exit. There is never a space to free.
+// Fills the space of args.evenodd with n_conv modes. `vectors` is read only for QUDA_MILC_EIG_LOAD.
+void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_links, const void* long_links,
+                            double mass, QudaInvertArgs_t args, QudaEigensolverArgs_t deflation, void** vectors,
+                            QudaMilcEigLoad how);
+// Copies out the first modes: vectors of one parity in the precision of the space, single or double, and eigenvalues at
+// the last mass. Either pointer may be null.
+void qudaGetDeflationSpace(void** vectors, double* eigenvalues, QudaParity parity, int count);
+// Takes the first modes out of each source.
+void qudaProject(int precision, void** sources, void** results, int count, int modes, QudaParity parity);
+// Frees the spaces of both parities.
 void qudaCleanUpDeflationSpace(void);
 
 // Smear links that hold their phases. The coefficients are those of computeKSLinkQuda. The long links may be null in
@@ -196,11 +206,6 @@ double qudaMomAction(int precision, QudaMILCSiteArg_t* fields);
 //
 // Versions of MILC from 2025 on need these in order to link. Each ends the job with a message.
 
-void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_links, const void* long_links,
-                            double mass, QudaInvertArgs_t args, QudaEigensolverArgs_t deflation, void** vectors,
-                            QudaMilcEigLoad how);
-void qudaGetDeflationSpace(void** vectors, double* eigenvalues, QudaParity parity, int count);
-void qudaProject(int precision, void** sources, void** results, int count, int modes, QudaParity parity);
 void qudaExactCurrent(int host_precision, int precision, const void* fat_links, const void* long_links,
                       const void* ape_links, int mass_count, void* masses, QudaInvertArgs_t args,
                       QudaEigensolverArgs_t deflation, void* first_result, void* second_result, int reload);
@@ -209,7 +214,6 @@ void qudaExactSeaLoop(int host_precision, int precision, const void* derived_fat
 void qudaGaugeFixingOVR(int precision, unsigned int direction, int steps, int print_interval, double relaxation,
                         double tol, unsigned int reunitarize_interval, unsigned int stop_on_theta,
                         QudaMILCSiteArg_t* fields);
-void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* param);
 
 #pragma GCC visibility pop
 

@@ -53,8 +53,11 @@ struct [[nodiscard]] Eigenpairs {
   std::string ending = {};       // one line that says how it went, with the numbers
 };
 
+// Throws if the settings make no sense, or are too large for the space or the device's memory.
+void check_eigenproblem(const Field& like, const EigenSettings& settings);
+
 // Both work on vectors of the shape and format of `like`, single or double precision, which is not read and may be an
-// empty batch. Settings that the space or the device's memory cannot hold throw before any work.
+// empty batch. They make that check before any work.
 
 // Thick-restart Lanczos for a Hermitian A, such as Normal(M) (Wu and Simon, SIAM J. Matrix Anal. Appl. 22, 2000).
 // It throws if A is not Hermitian.

@@ -93,3 +93,5 @@ void conclude(Eigenpairs& pairs, std::string_view method, const EigenSettings& s
 }
 
 } // namespace quiver::eig
+
+void quiver::check_eigenproblem(const Field& like, const EigenSettings& settings) { eig::planned(like, settings); }

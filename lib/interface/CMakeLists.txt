@@ -8,6 +8,9 @@ add_library(
   benchmark.cpp
   chrono.cpp
   clover.cpp
+  deflation.cpp
+  eigen_settings.cpp
+  eigensolve.cpp
   gauge.cpp
   guard.cpp
   invert.cpp
@@ -25,7 +28,7 @@ add_library(
   start.cpp
   translate.cpp)
 target_sources(quiver_interface PRIVATE milc/clover.cpp milc/link_cache.cpp milc/measure.cpp milc/params.cpp
-                                        milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
+                                        milc/spaces.cpp milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
 target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_multigrid)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 set_source_files_properties(additions.cpp PROPERTIES COMPILE_DEFINITIONS QUIVER_PROJECT_VERSION="${PROJECT_VERSION}")

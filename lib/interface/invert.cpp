@@ -2,6 +2,7 @@
 #include "blas/blas.hpp"
 #include "interface/action.hpp"
 #include "interface/chrono.hpp"
+#include "interface/deflation.hpp"
 #include "interface/guard.hpp"
 #include "interface/meter.hpp"
 #include "interface/multi_source.hpp"
@@ -21,6 +22,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
   const Equation equation = equation_of(param);
   const Problem problem = with_history(problem_of(param), session, param);
   SolverSettings settings = solver_settings(param, problem, session.context.log);
+  settings.deflation = deflation_of(session, param, settings.method);
   const Guess guess = guess_of(param);
   const double normalisation = source_normalisation(param, equation);
   const auto solutions = pointers_of(solution_array, count, "solution");

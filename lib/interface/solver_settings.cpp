@@ -36,7 +36,6 @@ void refuse_unsupported(const QudaInvertParam& param) {
   require_off(param.make_resident_solution, "make_resident_solution");
   require_off(param.use_resident_solution, "use_resident_solution");
   require_off(param.distance_pc_alpha0, "distance_pc_alpha0");
-  require(param.eig_param == nullptr, "eig_param is set, but deflation is not supported; leave it null");
 }
 
 Method method_of(QudaInverterType type, const char* member) {
@@ -188,6 +187,7 @@ SolverSettings solver_settings(const QudaInvertParam& param, const Problem& prob
 
 ShiftSettings shift_settings(const QudaInvertParam& param) {
   refuse_unsupported(param);
+  require(param.eig_param == nullptr, "eig_param is set, but a multi-shift solve cannot be deflated; leave it null");
   const auto each = [&](const double* values, const char* member) {
     Scalars tolerances(param.num_offset, 0);
     for (int i = 0; i < param.num_offset; i++)
@@ -210,7 +210,8 @@ Guess guess_of(const QudaInvertParam& param) {
 
 void require_solver_agreement(const Communicator& comm, const QudaInvertParam& p, int sources) {
   if (comm.size() == 1) return;
-  std::string words = fmt::format("num_src={} residual_type={} ", sources, static_cast<int>(p.residual_type)) +
+  std::string words = fmt::format("num_src={} residual_type={} has_eig_param={} ", sources,
+                                  static_cast<int>(p.residual_type), p.eig_param != nullptr) +
                       QUIVER_MEMBER_WORD(p, inv_type) + QUIVER_MEMBER_WORD(p, solve_type) + QUIVER_MEMBER_WORD(p, tol) +
                       QUIVER_MEMBER_WORD(p, maxiter) + QUIVER_MEMBER_WORD(p, reliable_delta) +
                       QUIVER_MEMBER_WORD(p, cuda_prec_sloppy) + QUIVER_MEMBER_WORD(p, use_init_guess) +

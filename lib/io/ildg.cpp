@@ -5,7 +5,6 @@
 #include "io/text.hpp"
 
 #include <algorithm>
-#include <sstream>
 #include <utility>
 
 namespace quiver {
@@ -34,8 +33,6 @@ std::vector<Field> fields_of(const InputFile& file, const std::vector<LimeRecord
   return fields;
 }
 
-int scidac_bits(const XmlRecord& record) { return upper_case(record.text("precision")) == "F" ? 32 : 64; }
-
 // What a field is, if it is not SU(3) links.
 std::optional<std::string> other_content(const Field& field) {
   if (field.ildg_format) {
@@ -59,19 +56,6 @@ Field gauge_field(const InputFile& file, const std::vector<LimeRecord>& records)
   require(!fields.empty(), "'{}' holds {}, not SU(3) links", file.path(), printable(last_content));
   require(fields.size() == 1, "'{}' holds {} gauge fields; put each in a file of its own", file.path(), fields.size());
   return fields.front();
-}
-
-std::optional<Extents> scidac_extents(const InputFile& file, const std::vector<LimeRecord>& records) {
-  const auto record = std::ranges::find(records, "scidac-private-file-xml", &LimeRecord::type);
-  if (record == records.end()) return std::nullopt;
-  const XmlRecord xml(file, *record);
-  require(xml.find("volfmt").value_or("0") == "0",
-          "'{}' is one part of a SciDAC multi-file set; join the parts into a single file first", file.path());
-  std::istringstream words(xml.text("dims"));
-  std::vector<int> dims;
-  for (std::string word; words >> word;) dims.push_back(parse_integer(word, file.path(), "an extent in <dims>"));
-  require(dims.size() == 4, "'{}' has {} dimensions; it must have 4", file.path(), dims.size());
-  return Extents{dims[0], dims[1], dims[2], dims[3]};
 }
 
 void read_ildg_format(GaugeHeader& header, const XmlRecord& xml) {

@@ -6,6 +6,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <sstream>
+
 namespace quiver {
 namespace {
 
@@ -23,9 +26,11 @@ constexpr std::int64_t padded(std::int64_t bytes) { return (bytes + 7) / 8 * 8; 
 
 } // namespace
 
+bool starts_as_lime(const InputFile& file) { return file.read_up_to(std::ssize(magic), 0) == magic; }
+
 std::vector<LimeRecord> lime_records(const InputFile& file) {
   std::vector<LimeRecord> records;
-  if (file.read_up_to(std::ssize(magic), 0) != magic) return records;
+  if (!starts_as_lime(file)) return records;
   for (std::int64_t at = 0; at < file.size(); at = records.back().offset + padded(records.back().bytes)) {
     const std::string head = file.read_up_to(header_bytes, at);
     require(magic.starts_with(std::string_view(head).substr(0, magic.size())),
@@ -70,6 +75,21 @@ int XmlRecord::integer(std::string_view tag) const { return parse_integer(text(t
 std::uint32_t XmlRecord::hexadecimal(std::string_view tag) const {
   return parse_hexadecimal(text(tag), path_, name_of(tag));
 }
+
+std::optional<Extents> scidac_extents(const InputFile& file, const std::vector<LimeRecord>& records) {
+  const auto record = std::ranges::find(records, "scidac-private-file-xml", &LimeRecord::type);
+  if (record == records.end()) return std::nullopt;
+  const XmlRecord xml(file, *record);
+  require(xml.find("volfmt").value_or("0") == "0",
+          "'{}' is one part of a SciDAC multi-file set; join the parts into a single file first", file.path());
+  std::istringstream words(xml.text("dims"));
+  std::vector<int> dims;
+  for (std::string word; words >> word;) dims.push_back(parse_integer(word, file.path(), "an extent in <dims>"));
+  require(dims.size() == 4, "'{}' has {} dimensions; it must have 4", file.path(), dims.size());
+  return Extents{dims[0], dims[1], dims[2], dims[3]};
+}
+
+int scidac_bits(const XmlRecord& record) { return upper_case(record.text("precision")) == "F" ? 32 : 64; }
 
 std::string xml_document(std::string_view root, std::string_view content) {
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?><{}>{}</{}>)", root, content,

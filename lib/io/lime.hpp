@@ -17,6 +17,7 @@ struct LimeRecord {
   std::int64_t bytes;
 };
 
+bool starts_as_lime(const InputFile& file);
 // Empty if this is not a LIME file. Throws if it is one and is damaged.
 std::vector<LimeRecord> lime_records(const InputFile& file);
 
@@ -38,6 +39,11 @@ private:
   std::string type_;
   std::string xml_;
 };
+
+// Empty if the file does not give them. Throws if it is one part of a set, or does not have four dimensions.
+std::optional<Extents> scidac_extents(const InputFile& file, const std::vector<LimeRecord>& records);
+// Of each real, from a scidac-private-record-xml record.
+int scidac_bits(const XmlRecord& record);
 
 // A document: the XML declaration, then one element around `content`.
 std::string xml_document(std::string_view root, std::string_view content);

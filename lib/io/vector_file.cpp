@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "io/checksum.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <sstream>
 
@@ -12,18 +13,30 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "the numbers are stored as they lie in memory");
 
 constexpr std::string_view first_word = "quiver-vectors";
-constexpr int version = 1;
+constexpr int newest_version = 2; // version 1 has single precision on all sites
 constexpr int text_bytes = 1024;
-constexpr int number_bytes = sizeof(SiteNumbers::value_type);
 constexpr int most_numbers = 1 << 12;
-constexpr int most_vectors = 1 << 20;
+
+const char* sites_name(std::optional<Parity> parity) {
+  return !parity ? "all" : parity == Parity::even ? "even" : "odd";
+}
+
+SiteArray array_of(const VectorSet& set, const Subvolume& part, std::int64_t offset) {
+  return {offset, set.numbers * set.bits / 4, set.parity ? one_parity_of(part) : part};
+}
+
+// Calls work with a number of the type that a set stores.
+template <class Work> void with_stored_type(const VectorSet& set, const Work& work) {
+  set.bits == 32 ? work(std::complex<float>{}) : work(std::complex<double>{});
+}
 
 // A double, since a damaged header can give any size.
 double file_bytes(const std::vector<VectorSet>& sets) {
   double bytes = text_bytes;
-  for (const VectorSet& set : sets)
-    bytes +=
-        set.count * (static_cast<double>(volume_of(set.extents)) * set.numbers * number_bytes + sizeof(ChecksumWords));
+  for (const VectorSet& set : sets) {
+    const SiteArray array = array_of(set, {set.extents, set.extents, {}}, 0);
+    bytes += set.count * (static_cast<double>(volume_of(array.part.global)) * array.site_bytes + sizeof(ChecksumWords));
+  }
   return bytes;
 }
 
@@ -32,8 +45,9 @@ std::vector<VectorSet> read_header(const InputFile& file) {
   std::string word;
   int found = 0;
   require(words >> word >> found && word == first_word, "'{}' is not a file of vectors written by Quiver", file.path());
-  require(found == version, "'{}' has version {} of the vector format, and this release reads version {}", file.path(),
-          found, version);
+  require(found >= 1 && found <= newest_version,
+          "'{}' has version {} of the vector format, and this release reads versions 1 to {}", file.path(), found,
+          newest_version);
   std::vector<VectorSet> sets;
   const auto read = [&](int& value, int most) {
     require(words >> value && value >= 1 && value <= most, "'{}': the header's line for set {} is damaged", file.path(),
@@ -43,7 +57,15 @@ std::vector<VectorSet> read_header(const InputFile& file) {
     VectorSet set{};
     for (int& extent : set.extents) read(extent, max_extent);
     read(set.numbers, most_numbers);
-    read(set.count, most_vectors);
+    read(set.count, most_vectors_in_file);
+    if (found > 1) {
+      read(set.bits, 64);
+      words >> word;
+      for (const Parity parity : {Parity::even, Parity::odd})
+        if (word == sites_name(parity) && set.extents[0] % 2 == 0) set.parity = parity;
+      require(set.bits % 32 == 0 && word == sites_name(set.parity), "'{}': the header's line for set {} is damaged",
+              file.path(), sets.size());
+    }
     sets.push_back(set);
   }
   require(word == "end" && !sets.empty(), "'{}': the header is damaged after {} sets", file.path(), sets.size());
@@ -55,26 +77,43 @@ std::vector<VectorSet> read_header(const InputFile& file) {
 } // namespace
 
 std::string to_string(const VectorSet& set) {
-  return fmt::format("{} vectors of {} numbers a site on {}", set.count, set.numbers, to_string(set.extents));
+  return fmt::format("{} vectors of {} numbers a site on {}{}", set.count, set.numbers,
+                     set.parity ? fmt::format("the {} sites of ", sites_name(set.parity)) : "", to_string(set.extents));
+}
+
+Subvolume one_parity_of(Subvolume part) {
+  part.global[0] /= 2, part.local[0] /= 2, part.origin[0] /= 2;
+  return part;
 }
 
 VectorWriter::VectorWriter(const std::string& path, const Communicator& comm, const std::vector<VectorSet>& sets)
-    : comm_(comm), file_(path, comm), offset_(text_bytes) {
-  std::string header = fmt::format("{} {}\n", first_word, version);
-  for (const auto& [e, numbers, count] : sets)
-    header += fmt::format("set {} {} {} {} {} {}\n", e[0], e[1], e[2], e[3], numbers, count);
+    : comm_(comm), file_(path, comm), offset_(text_bytes), left_(sets) {
+  // The oldest version that will do, so that older releases can read the file.
+  const bool plain = std::ranges::all_of(sets, [](const VectorSet& set) { return set.bits == 32 && !set.parity; });
+  std::string header = fmt::format("{} {}\n", first_word, plain ? 1 : newest_version);
+  for (const auto& [e, numbers, count, bits, parity] : sets)
+    header += fmt::format("set {} {} {} {} {} {}{}\n", e[0], e[1], e[2], e[3], numbers, count,
+                          plain ? "" : fmt::format(" {} {}", bits, sites_name(parity)));
   header += "end";
   header.resize(text_bytes, '\n');
   file_.reserve(static_cast<std::int64_t>(file_bytes(sets)));
   file_.write(header, 0);
 }
 
-void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) {
-  const auto numbers = static_cast<int>(static_cast<std::int64_t>(vector.size()) / volume_of(part.local));
-  const SiteArray array{offset_, numbers * number_bytes, part};
+template <class T> void VectorWriter::write(const std::vector<std::complex<T>>& vector, const Subvolume& part) {
+  const VectorSet set = left_.at(0);
+  if (--left_[0].count == 0) left_.erase(left_.begin());
+  const SiteArray array = array_of(set, part, offset_);
+  require(std::ssize(vector) == volume_of(array.part.local) * set.numbers, "a vector of {} numbers is not one of {}",
+          vector.size(), to_string(set));
   Checksum checksum(ChecksumKind::scidac, array, std::endian::little);
   file_.write_sites(array, [&](std::span<std::byte> sites, std::int64_t first) {
-    std::memcpy(sites.data(), &vector[first * numbers], sites.size());
+    with_stored_type(set, [&]<class Stored>(Stored) {
+      for (std::size_t n = 0; n < sites.size() / sizeof(Stored); n++) {
+        const Stored number(vector[first * set.numbers + n]);
+        std::memcpy(&sites[n * sizeof number], &number, sizeof number);
+      }
+    });
     checksum.add(sites, first);
   });
   const auto sums = std::bit_cast<std::array<char, sizeof(ChecksumWords)>>(checksum.total(comm_));
@@ -82,17 +121,25 @@ void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) {
   offset_ += array.bytes() + static_cast<std::int64_t>(sums.size());
 }
 
+void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) { write(vector, part); }
+void VectorWriter::append_wide(const WideNumbers& vector, const Subvolume& part) { write(vector, part); }
+
 VectorReader::VectorReader(std::string path, Communicator comm)
     : path_(std::move(path)), comm_(std::move(comm)), offset_(text_bytes) {
   comm_.fail_together([&] { sets_ = read_header(InputFile(path_)); });
 }
 
-SiteNumbers VectorReader::next(const VectorSet& set, const Subvolume& part) {
-  const SiteArray array{offset_, set.numbers * number_bytes, part};
-  SiteNumbers vector(volume_of(part.local) * set.numbers);
+template <class T> std::vector<std::complex<T>> VectorReader::read(const VectorSet& set, const Subvolume& part) {
+  const SiteArray array = array_of(set, part, offset_);
+  std::vector<std::complex<T>> vector(volume_of(array.part.local) * set.numbers);
   Checksum checksum(ChecksumKind::scidac, array, std::endian::little);
   read_sites(path_, array, comm_, [&](std::span<std::byte> sites, std::int64_t first) {
-    std::memcpy(static_cast<void*>(&vector[first * set.numbers]), sites.data(), sites.size());
+    with_stored_type(set, [&](auto number) {
+      for (std::size_t n = 0; n < sites.size() / sizeof number; n++) {
+        std::memcpy(static_cast<void*>(&number), &sites[n * sizeof number], sizeof number);
+        vector[first * set.numbers + n] = std::complex<T>(number);
+      }
+    });
     checksum.add(sites, first);
   });
   ChecksumWords stored{};
@@ -105,5 +152,8 @@ SiteNumbers VectorReader::next(const VectorSet& set, const Subvolume& part) {
   number_++;
   return vector;
 }
+
+SiteNumbers VectorReader::next(const VectorSet& set, const Subvolume& part) { return read<float>(set, part); }
+WideNumbers VectorReader::next_wide(const VectorSet& set, const Subvolume& part) { return read<double>(set, part); }
 
 } // namespace quiver

@@ -5,20 +5,30 @@
 #include "comm/shared_file.hpp"
 
 #include <complex>
+#include <optional>
 
 namespace quiver {
+
+inline constexpr int most_vectors_in_file = 1 << 20;
 
 struct VectorSet {
   Extents extents;
   int numbers; // in a site
   int count;
+  int bits = 32;
+  std::optional<Parity> parity = {}; // if only its sites are stored
 
   bool operator==(const VectorSet&) const = default;
 };
 
 std::string to_string(const VectorSet& set);
 
+// The sites of one parity lie as those of a lattice with half the x extent.
+Subvolume one_parity_of(Subvolume part);
+
+// Either kind can go to or come from a set of either precision.
 using SiteNumbers = std::vector<std::complex<float>>;
+using WideNumbers = std::vector<std::complex<double>>;
 
 class VectorWriter {
 public:
@@ -26,13 +36,17 @@ public:
 
   // The vectors come set by set.
   void append(const SiteNumbers& vector, const Subvolume& part);
+  void append_wide(const WideNumbers& vector, const Subvolume& part);
   // Only now does the file replace an old one.
   void commit() { file_.commit(); }
 
 private:
+  template <class T> void write(const std::vector<std::complex<T>>& vector, const Subvolume& part);
+
   Communicator comm_;
   OutputFile file_;
   std::int64_t offset_;
+  std::vector<VectorSet> left_; // to be written
 };
 
 class VectorReader {
@@ -43,8 +57,11 @@ public:
   [[nodiscard]] const std::vector<VectorSet>& sets() const { return sets_; }
   // Throws if the checksum is wrong.
   [[nodiscard]] SiteNumbers next(const VectorSet& set, const Subvolume& part);
+  [[nodiscard]] WideNumbers next_wide(const VectorSet& set, const Subvolume& part);
 
 private:
+  template <class T> std::vector<std::complex<T>> read(const VectorSet& set, const Subvolume& part);
+
   std::string path_;
   Communicator comm_;
   std::vector<VectorSet> sets_;

@@ -1,10 +1,7 @@
 // MILC's staggered operator, solves and link smearing.
-#include "interface/milc/link_cache.hpp"
+#include "interface/milc/staggered.hpp"
 
 namespace quiver::api::milc {
-namespace {
-
-constexpr int links_have_changed = -1;
 
 QudaInvertParam staggered_param(const HostLinks& links, int precision, QudaParity parity) {
   QudaInvertParam param = invert_param(links.precision, precision);
@@ -19,21 +16,24 @@ QudaInvertParam staggered_param(const HostLinks& links, int precision, QudaParit
   return param;
 }
 
-// A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
-QudaInvertParam solve_param(const HostLinks& links, int precision, QudaParity parity) {
-  QudaInvertParam param = staggered_param(links, precision, parity);
-  const std::string keep_single = environment("QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
-  if (keep_single.empty() || keep_single == "0") param.cuda_prec = QUDA_DOUBLE_PRECISION;
-  return param;
-}
-
-// Where the sites of one parity start in each full vector.
 std::vector<void*> halves_of(Session& session, void* const* vectors, int count, const char* what,
                              const QudaInvertParam& param, Parity parity) {
   const std::int64_t offset = std::int64_t{6} * param.cpu_prec * lattice_of(session).half_volume() * index_of(parity);
   std::vector<void*> halves;
   for (void* vector : pointers_of(vectors, count, what)) halves.push_back(static_cast<std::byte*>(vector) + offset);
   return halves;
+}
+
+namespace {
+
+constexpr int links_have_changed = -1;
+
+// A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
+QudaInvertParam solve_param(const HostLinks& links, int precision, QudaParity parity) {
+  QudaInvertParam param = staggered_param(links, precision, parity);
+  const std::string keep_single = environment("QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
+  if (keep_single.empty() || keep_single == "0") param.cuda_prec = QUDA_DOUBLE_PRECISION;
+  return param;
 }
 
 struct Results {
@@ -49,7 +49,8 @@ struct Results {
 };
 
 void invert(Session& session, const HostLinks& links, int precision, double mass, const QudaInvertArgs_t& args,
-            double tol, double tol_hq, void** source_array, void** solution_array, int count, const Results& results) {
+            double tol, double tol_hq, void** source_array, void** solution_array, int count, const Results& results,
+            const QudaEigensolverArgs_t* deflation = nullptr) {
   require(count >= 1, "there are {} sources; there must be at least 1", count);
   results.require_pointers();
   QudaInvertParam param = solve_param(links, precision, args.evenodd);
@@ -60,22 +61,19 @@ void invert(Session& session, const HostLinks& links, int precision, double mass
   std::vector<void*> solutions = halves_of(session, solution_array, count, "solution", param, parity_of(args.evenodd));
 
   int most = 0;
-  session.state<LinkCache>().use(session, links, *results.iterations == links_have_changed, [&] {
+  const auto solve_all = [&] {
     for (int first = 0; first < count; first += QUDA_MAX_MULTI_SRC) {
       param.num_src = std::min(count - first, QUDA_MAX_MULTI_SRC);
       invertMultiSrcQuda(&solutions[first], &sources[first], &param);
       most = std::max(most, param.iter);
     }
+  };
+  session.state<LinkCache>().use(session, links, *results.iterations == links_have_changed, [&] {
+    deflation != nullptr ? with_deflation(session, param, *deflation, solve_all) : solve_all();
   });
   *results.residual = param.true_res[param.num_src - 1];
   *results.heavy_quark = param.true_res_hq[param.num_src - 1];
   *results.iterations = most;
-}
-
-void require_no_deflation(const QudaEigensolverArgs_t& deflation) {
-  require(deflation.n_ev_deflate <= 0,
-          "n_ev_deflate is {}, but deflation is not supported; turn it off for this propagator in MILC's input",
-          deflation.n_ev_deflate);
 }
 
 void smear(Session& session, int precision, const double* coefficients, void* links, void* fat, void* three_link,
@@ -138,14 +136,11 @@ void qudaInvertMsrcDeflatable(int host_precision, int precision, double mass, Qu
                               QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
                               const void* long_links, void** sources, void** solutions, double* residual,
                               double* residual_hq, int* iterations, int count) {
-  guarded(__func__, [&] {
-    require_no_deflation(deflation);
-    qudaInvertMsrc(host_precision, precision, mass, args, tol, tol_hq, fat_links, long_links, sources, solutions,
-                   residual, residual_hq, iterations, count);
+  with_layout(__func__, [&](Session& session) {
+    invert(session, {host_precision, fat_links, long_links}, precision, mass, args, tol, tol_hq, sources, solutions,
+           count, {residual, residual_hq, iterations}, deflation.n_ev_deflate > 0 ? &deflation : nullptr);
   });
 }
-
-void qudaCleanUpDeflationSpace() {}
 
 void qudaMultishiftInvert(int host_precision, int precision, int count, double* offsets, QudaInvertArgs_t args,
                           const double* tols, const double* tols_hq, const void* fat_links, const void* long_links,

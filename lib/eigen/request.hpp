@@ -1,0 +1,26 @@
+// Eigenpairs as a user asks for them: computed or read from a file, in a precision that suffices, saved and announced.
+#pragma once
+
+#include "eigen/eigensolver.hpp"
+
+namespace quiver {
+
+struct EigenRequest {
+  EigenSettings settings = {};
+  bool arnoldi = false;
+  // The work starts in the format of the result, and goes up to this one if the tolerance needs it.
+  Format finest = Format::f32;
+  // The pairs are only to deflate: they return to the first format, and those of a file need not meet the tolerance.
+  bool to_deflate = false;
+  bool require_convergence = true; // throw if they do not converge, rather than warn
+
+  std::string load = {}; // read the vectors, and compute only their eigenvalues
+  std::string save = {}; // pairs that have not converged are saved only if that is allowed
+  int save_bits = 64;
+  Parity parity = Parity::even; // of vectors with one
+};
+
+// Collective.
+Eigenpairs eigenpairs(const LinearOperator& matrix, const Field& like, const EigenRequest& request);
+
+} // namespace quiver

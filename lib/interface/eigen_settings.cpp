@@ -1,0 +1,99 @@
+#include "interface/eigen_settings.hpp"
+
+#include "interface/translate.hpp"
+
+#include <cstring>
+
+namespace quiver::api {
+namespace {
+
+std::string path_in(const char (&name)[256]) { return {name, strnlen(name, sizeof name)}; }
+
+int not_negative(int value, const char* member) {
+  require(required(value, member) >= 0, "{} is {}; it cannot be negative", member, value);
+  return value;
+}
+
+// A 0 leaves the choice to the library.
+Acceleration acceleration_of(const QudaEigParam& p) {
+  Acceleration acceleration{not_negative(p.poly_deg, "poly_deg")};
+  if (required(p.a_min, "a_min") != 0) acceleration.lower = p.a_min;
+  if (required(p.a_max, "a_max") != 0) acceleration.upper = p.a_max;
+  require(p.a_max == 0 || p.a_min < p.a_max,
+          "a_min is {} and a_max is {}; the second must be larger, or 0 to have it estimated", p.a_min, p.a_max);
+  return acceleration;
+}
+
+void require_eigen_agreement(const Communicator& comm, const QudaEigParam& p) {
+  if (comm.size() == 1) return;
+  comm.require_agreement(
+      "the eigensolver",
+      QUIVER_MEMBER_WORD(p, eig_type) + QUIVER_MEMBER_WORD(p, spectrum) + QUIVER_MEMBER_WORD(p, n_conv) +
+          QUIVER_MEMBER_WORD(p, n_kr) + QUIVER_MEMBER_WORD(p, block_size) + QUIVER_MEMBER_WORD(p, tol) +
+          QUIVER_MEMBER_WORD(p, max_restarts) + QUIVER_MEMBER_WORD(p, require_convergence) +
+          QUIVER_MEMBER_WORD(p, use_poly_acc) + QUIVER_MEMBER_WORD(p, poly_deg) + QUIVER_MEMBER_WORD(p, a_min) +
+          QUIVER_MEMBER_WORD(p, a_max) + QUIVER_MEMBER_WORD(p, save_prec) +
+          fmt::format("vec_infile={} vec_outfile={}", path_in(p.vec_infile), path_in(p.vec_outfile)));
+}
+
+} // namespace
+
+void require_eig_struct(const QudaEigParam& param) {
+  require(!is_set(param.struct_size) || param.struct_size == sizeof param,
+          "struct_size is {}, but this library's QudaEigParam has {} bytes; compile the program against this library's "
+          "quda.h",
+          param.struct_size, sizeof param);
+}
+
+bool is_on(QudaBoolean flag, const char* member) {
+  return choose<bool>(flag, member, {{QUDA_BOOLEAN_FALSE, false}, {QUDA_BOOLEAN_TRUE, true}});
+}
+
+Format eigen_format(const QudaInvertParam& param) {
+  return std::max(device_format(param.cuda_prec_eigensolver, "cuda_prec_eigensolver"), Format::f32);
+}
+
+EigenRequest eigen_request(const Communicator& comm, const QudaEigParam& p) {
+  require_eigen_agreement(comm, p);
+  const auto [arnoldi, in_blocks] = choose<std::pair<bool, bool>>(p.eig_type, "eig_type",
+                                                                  {{QUDA_EIG_TR_LANCZOS, {false, false}},
+                                                                   {QUDA_EIG_BLK_TR_LANCZOS, {false, true}},
+                                                                   {QUDA_EIG_IR_ARNOLDI, {true, false}},
+                                                                   {QUDA_EIG_BLK_IR_ARNOLDI, {true, true}}});
+  EigenRequest request{.arnoldi = arnoldi,
+                       .require_convergence = is_on(p.require_convergence, "require_convergence"),
+                       .load = path_in(p.vec_infile),
+                       .save = path_in(p.vec_outfile)};
+  if (!request.save.empty()) request.save_bits = device_format(p.save_prec, "save_prec") == Format::f64 ? 64 : 32;
+
+  EigenSettings& s = request.settings;
+  s.spectrum = choose<Spectrum>(p.spectrum, "spectrum",
+                                {{QUDA_SPECTRUM_SR_EIG, Spectrum::smallest_real},
+                                 {QUDA_SPECTRUM_LR_EIG, Spectrum::largest_real},
+                                 {QUDA_SPECTRUM_SM_EIG, Spectrum::smallest_modulus},
+                                 {QUDA_SPECTRUM_LM_EIG, Spectrum::largest_modulus},
+                                 {QUDA_SPECTRUM_SI_EIG, Spectrum::smallest_imag},
+                                 {QUDA_SPECTRUM_LI_EIG, Spectrum::largest_imag}});
+  s.count = required(p.n_conv, "n_conv");
+  require(s.count >= 1, "n_conv is {}; there must be at least 1 eigenpair", s.count);
+  s.tolerance = required(p.tol, "the eigensolver's tol");
+  require(s.tolerance > 0, "the eigensolver's tol is {}; it must be positive", s.tolerance);
+  if (!request.load.empty()) return request;
+
+  s.basis = not_negative(p.n_kr, "n_kr");
+  require(
+      s.basis == 0 || s.basis > s.count,
+      "n_conv is {} and n_kr is {}; the Krylov space must be larger than the number of pairs, and twice as large is "
+      "usual",
+      s.count, s.basis);
+  if (in_blocks) {
+    s.block = required(p.block_size, "block_size");
+    require(s.block >= 1 && s.block <= largest_eigen_block, "block_size is {}; it must be from 1 to {}", s.block,
+            largest_eigen_block);
+  }
+  if (not_negative(p.max_restarts, "max_restarts") > 0) s.max_restarts = p.max_restarts;
+  if (is_on(p.use_poly_acc, "use_poly_acc")) s.acceleration = acceleration_of(p);
+  return request;
+}
+
+} // namespace quiver::api
