@@ -31,7 +31,7 @@ if(QUIVER_SANITIZE) # Eigen chooses this allocator in instrumented code, whose m
   add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=0)
 endif()
 
-foreach(folder reference programs comm tune io gauge library dirac api multigrid solvers milc chroma cli)
+foreach(folder reference programs comm tune io gauge library dirac api multigrid solvers eigen milc chroma cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cxx)

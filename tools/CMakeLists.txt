@@ -1,5 +1,5 @@
 quiver_layer(program
-  SOURCES bench.cpp command_line.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp pion.cpp progress_line.cpp propagator.cpp
+  SOURCES bench.cpp command_line.cpp eigen.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp pion.cpp progress_line.cpp propagator.cpp
           quarks.cpp report.cpp
   KERNELS correlator.cpp
   USES gauge io quarks

@@ -213,6 +213,23 @@ Run add_pion(CLI::App& app) {
   return [=](const JobRequest& job) { return run_pion(job, *input, *pion); };
 }
 
+Run add_eigen(CLI::App& app) {
+  const auto input = std::make_shared<GaugeInput>();
+  const auto asked = std::make_shared<SpectrumRequest>();
+  add_input(app, "FILE", *input);
+  add_quarks(app, asked->quarks);
+  add_whole(app, "--count", asked->count, 1, "How many eigenvalues")->required();
+  app.add_flag("--largest", asked->largest, "The largest ones, instead of the smallest");
+  app.add_flag("--even-odd", asked->even_odd, "Of the operator on the even sites that CG iterates on");
+  add_text(app, "--tol", "X", fmt::format("Bound on |Av - lambda v| (default: {})", asked->tolerance),
+           [asked](const std::string& text) { asked->tolerance = real_number("--tol", text, Sign::positive); });
+  add_whole(app, "--max-restarts", asked->max_restarts, 0,
+            fmt::format("Most restarts of Lanczos (default: {})", asked->max_restarts));
+  add_path(app, "--save", asked->save, "Write the eigenvectors");
+  app.add_flag("--json", asked->json, "Print one JSON object");
+  return [=](const JobRequest& job) { return run_eigen(job, *input, *asked); };
+}
+
 Run add_demo(CLI::App& /*app*/) { return run_demo; }
 
 Run add_bench(CLI::App& app) {
@@ -236,6 +253,7 @@ constexpr std::array commands{
     Command{"generate", "Make a quenched configuration by heatbath and over-relaxation", add_generate},
     Command{"convert", "Rewrite a gauge file in another format", add_convert},
     Command{"pion", "Solve for a point-source propagator, and print the pion correlator", add_pion},
+    Command{"eigen", "Find the lowest eigenvalues of M^dagger M, or of the Laplacian", add_eigen},
     Command{"demo", "Generate a small lattice, and compute a clover pion on it", add_demo},
     Command{"bench", "Time hops, vector kernels and solvers against the memory bandwidth", add_bench},
 };

@@ -71,6 +71,17 @@ struct PionRequest {
   bool json = false;
 };
 
+struct SpectrumRequest {
+  QuarkRequest quarks;
+  int count = 0;
+  double tolerance = 1e-9;
+  int max_restarts = 200;
+  bool largest = false;
+  bool even_odd = false;
+  std::optional<std::string> save;
+  bool json = false;
+};
+
 struct BenchRequest {
   std::optional<Extents> extents;
   std::string only; // a kind of line, or empty for all
@@ -82,6 +93,7 @@ int run_info(const JobRequest& request, const GaugeInput& input, bool json);
 int run_generate(const JobRequest& request, const Ensemble& ensemble, const GaugeOutput& output);
 int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeOutput& output);
 int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion);
+int run_eigen(const JobRequest& request, const GaugeInput& input, const SpectrumRequest& asked);
 int run_demo(const JobRequest& request);
 int run_bench(const JobRequest& request, const BenchRequest& asked);
 

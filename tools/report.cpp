@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include "bench.hpp"
+#include "eigen/eigensolver.hpp"
 #include "job.hpp"
 #include "quarks.hpp"
 
@@ -23,6 +24,12 @@ std::string row(std::string_view name, const std::string& value) { return fmt::f
 std::string without_last_newline(std::string text) {
   text.pop_back();
   return text;
+}
+
+Json quarks_json(const Extents& extents, const QuarkRequest& quarks) {
+  Json json{{"dims", extents}, {"action", quarks.action}};
+  for (const auto& [name, value] : quarks.parameters) json[name] = name == "ls" ? Json(slices_in(quarks)) : Json(value);
+  return json;
 }
 
 const char* byte_order_of(const GaugeHeader& header) {
@@ -132,9 +139,7 @@ std::string pion_text(const PionResult& result) {
 
 std::string pion_json(const PionResult& result) {
   const PionRequest& request = result.request;
-  Json json{{"dims", result.extents}, {"action", request.quarks.action}};
-  for (const auto& [name, value] : request.quarks.parameters)
-    json[name] = name == "ls" ? Json(slices_in(request.quarks)) : Json(value);
+  Json json = quarks_json(result.extents, request.quarks);
   json["solver"] = request.solver.name;
   json["tolerance"] = request.solver.tolerance;
   json["converged"] = result.report.converged();
@@ -152,6 +157,32 @@ std::string pion_json(const PionResult& result) {
     const std::optional<double> mass = effective_mass(result.correlator, t);
     json["effective_mass"].push_back(mass ? Json(*mass) : Json());
   }
+  return text_of(json);
+}
+
+std::string spectrum_text(const SpectrumResult& result) {
+  const Eigenpairs& pairs = result.pairs;
+  std::string text =
+      row("lattice", to_string(result.extents)) + row("device", result.machine) +
+      row("action", describe(result.request.quarks)) + row("operator", result.matrix) +
+      row("Lanczos", fmt::format("{}{} restarts, {} applications, {:.2f} s", pairs.converged ? "" : "NOT CONVERGED, ",
+                                 pairs.restarts, pairs.applications, result.seconds)) +
+      fmt::format("\n{:>5}  {:>19}  {:>8}\n", "n", "eigenvalue", "residual");
+  for (std::size_t n = 0; n < pairs.values.size(); n++)
+    text += fmt::format("{:>5}  {:>19.12e}  {:>8.1e}\n", n, pairs.values[n].real(), pairs.residuals[n]);
+  return without_last_newline(text);
+}
+
+std::string spectrum_json(const SpectrumResult& result) {
+  Json json = quarks_json(result.extents, result.request.quarks);
+  json["operator"] = result.matrix;
+  json["tolerance"] = result.request.tolerance;
+  json["converged"] = result.pairs.converged;
+  json["seconds"] = result.seconds;
+  json["restarts"] = result.pairs.restarts;
+  json["applications"] = result.pairs.applications;
+  for (const std::complex<double> value : result.pairs.values) json["eigenvalues"].push_back(value.real());
+  json["true_residual"] = result.pairs.residuals;
   return text_of(json);
 }
 

@@ -5,8 +5,9 @@
 #include "solvers/settings.hpp"
 
 namespace quiver {
+struct Eigenpairs;
 struct GaugeHeader;
-}
+} // namespace quiver
 
 namespace quiver::program {
 
@@ -33,5 +34,17 @@ std::string pion_text(const PionResult& result);
 std::string pion_json(const PionResult& result);
 // What went wrong with a result that has not converged, and what to try.
 std::string pion_failure(const PionResult& result);
+
+struct SpectrumResult {
+  SpectrumRequest request;
+  Extents extents;
+  std::string machine;
+  std::string matrix; // "M^dagger M"
+  const Eigenpairs& pairs;
+  double seconds;
+};
+
+std::string spectrum_text(const SpectrumResult& result);
+std::string spectrum_json(const SpectrumResult& result);
 
 } // namespace quiver::program

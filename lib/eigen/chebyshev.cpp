@@ -77,8 +77,8 @@ double sign_for(Spectrum spectrum, double lowest, double highest) {
 
 std::optional<Filter> Filter::fitted(const LinearOperator& matrix, const Field& like, const EigenSettings& settings) {
   constexpr int fewest_steps = 64;
-  constexpr int most_steps = 1024;
-  constexpr int resolving_nodes = 8;
+  const std::int64_t most_steps = std::min<std::int64_t>(1024, settings.dimension / 8);
+  constexpr int resolving_nodes = 6;
   const Acceleration asked = settings.acceleration.value_or(Acceleration{});
   Density density(matrix, like, settings);
   density.refine(fewest_steps, 1);

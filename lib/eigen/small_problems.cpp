@@ -4,6 +4,8 @@
 
 #include <Eigen/Eigenvalues>
 
+#include <cfloat>
+
 namespace quiver::eig {
 namespace {
 
@@ -103,12 +105,14 @@ Matrix triangular_eigenvectors(const Matrix& t, double resolution) {
 Quadrature gauss_rule(const std::vector<double>& diagonal, const std::vector<double>& off_diagonal) {
   const Index n = std::ssize(diagonal);
   Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver;
-  solver.computeFromTridiagonal(Eigen::VectorXd::Map(diagonal.data(), n),
-                                Eigen::VectorXd::Map(off_diagonal.data(), n - 1));
+  const auto a = Eigen::VectorXd::Map(diagonal.data(), n);
+  const auto b = Eigen::VectorXd::Map(off_diagonal.data(), n - 1);
+  const double scale = a.lpNorm<Eigen::Infinity>() + b.lpNorm<Eigen::Infinity>() + DBL_MIN; // Eigen's test assumes 1
+  solver.computeFromTridiagonal(a / scale, b / scale);
   require_success(solver.info(), n);
   Quadrature rule;
   for (Index j = 0; j < n; j++) {
-    rule.nodes.push_back(solver.eigenvalues()(j));
+    rule.nodes.push_back(scale * solver.eigenvalues()(j));
     rule.weights.push_back(std::norm(solver.eigenvectors()(0, j)));
   }
   return rule;

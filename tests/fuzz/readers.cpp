@@ -1,9 +1,9 @@
-// libFuzzer's entry point. QUIVER_FUZZ_READER is gauge, vectors, settings or tunecache. A reader may accept its input
-// or throw Error, and anything else is a finding.
+// libFuzzer's entry point. QUIVER_FUZZ_READER is gauge, vectors, scidac, settings or tunecache. A reader may accept its
+// input or throw Error, and anything else is a finding.
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "io/gauge_file.hpp"
-#include "io/vector_file.hpp"
+#include "io/scidac_vectors.hpp"
 #include "multigrid/settings.hpp"
 #include "tune/cache.hpp"
 
@@ -47,6 +47,17 @@ void read_vectors(const std::string& bytes) {
     for (int k = 0; k < set.count; k++) (void)reader.next(set, {set.extents, set.extents, {}});
 }
 
+// For each lattice and parity that the file could serve.
+void read_scidac(const std::string& bytes) {
+  const ScidacVectors file(as_file(bytes), Communicator());
+  Extents doubled = file.set().extents;
+  doubled[0] *= 2;
+  for (const Extents& lattice : {file.set().extents, doubled})
+    for (const std::optional<Parity> parity : {std::optional<Parity>{}, {Parity::even}, {Parity::odd}})
+      if (lattice[0] % 2 == 0 && file.holds(lattice, parity))
+        insist(std::ssize(file.read(0, file.set().count, {lattice, lattice, {}}, parity)) == file.set().count);
+}
+
 void read_settings(const std::string& bytes) {
   const mg::Settings settings = mg::load_settings(as_file(bytes));
   insist(mg::settings_from_text(to_text(settings)) == settings);
@@ -70,11 +81,14 @@ void read_tunecache(const std::string& bytes) {
 }
 
 auto chosen_reader() {
-  const std::map<std::string, void (*)(const std::string&)> readers{
-      {"gauge", read_gauge}, {"vectors", read_vectors}, {"settings", read_settings}, {"tunecache", read_tunecache}};
+  const std::map<std::string, void (*)(const std::string&)> readers{{"gauge", read_gauge},
+                                                                    {"vectors", read_vectors},
+                                                                    {"scidac", read_scidac},
+                                                                    {"settings", read_settings},
+                                                                    {"tunecache", read_tunecache}};
   const char* name = std::getenv("QUIVER_FUZZ_READER");
   if (name == nullptr || !readers.contains(name))
-    end_job("set QUIVER_FUZZ_READER to gauge, vectors, settings or tunecache");
+    end_job("set QUIVER_FUZZ_READER to gauge, vectors, scidac, settings or tunecache");
   return readers.at(name);
 }
 

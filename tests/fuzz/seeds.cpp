@@ -43,6 +43,16 @@ int main(int argc, char** argv) {
       writer.append(SiteNumbers(volume_of(set.extents) * set.numbers, {1, 2}), {set.extents, set.extents, {}});
   writer.commit();
 
+  VectorWriter wide(path("vectors", "one-parity"), Communicator(), {{extents, 3, 1, 64, Parity::odd}});
+  wide.append_wide(WideNumbers(24, {1, 2}), {extents, extents, {}});
+  wide.commit();
+
+  const std::vector<double> ones(192, 1);
+  put("scidac", "side-by-side", scidac_start(extents, "") + scidac_field(ones, 32, 3, 2));
+  put("scidac", "spinor", scidac_start({1, 2, 2, 2}, "") + scidac_field(ones, 64, 12, 1));
+  const std::string half = scidac_field(std::span(ones).first(96), 32, 3, 1);
+  put("scidac", "packed", scidac_start({2, 2, 2, 4}, "<format>Packed</format>") + half + half);
+
   const std::string start = R"({"format": "quiver-multigrid-settings", "version": 1, )";
   put("settings", "whole", start + R"("precision": "single", "stages": [{"smoother": "mr", "block": [4, 4, 2, 2],
       "vectors": 24, "pre_steps": 0, "post_steps": 8, "omega": 0.85, "krylov": true, "tolerance": 0.25,

@@ -1,5 +1,7 @@
 #include "io/samples.hpp"
 
+#include <zlib.h>
+
 #include <complex>
 #include <random>
 
@@ -128,6 +130,32 @@ std::string openqcd_file(const Links& links) {
         bytes += bytes_of(std::span(links.reals).subspan(links.index(from, mu), 18), 64, order);
   }
   return bytes;
+}
+
+std::array<std::uint32_t, 2> scidac_sums(const std::string& data, std::size_t site_bytes) {
+  std::array<std::uint32_t, 2> sums{};
+  for (int site = 0; site * site_bytes < data.size(); site++) {
+    const std::uint32_t crc = crc32_z(0, reinterpret_cast<const Bytef*>(&data[site * site_bytes]), site_bytes);
+    sums[0] ^= std::rotl(crc, site % 29), sums[1] ^= std::rotl(crc, site % 31);
+  }
+  return sums;
+}
+
+std::string scidac_start(const Extents& e, const std::string& file_xml) {
+  return lime_record("scidac-private-file-xml",
+                     fmt::format("<dims>{} {} {} {} </dims><volfmt>0</volfmt>", e[0], e[1], e[2], e[3])) +
+         lime_record("scidac-file-xml", file_xml);
+}
+
+std::string scidac_field(std::span<const double> reals, int bits, int numbers, int count) {
+  const int type_bytes = numbers * bits / 4;
+  const std::string data = bytes_of(reals, bits);
+  const auto [a, b] = scidac_sums(data, type_bytes * count);
+  return lime_record("scidac-private-record-xml",
+                     fmt::format("<precision>{}</precision><typesize>{}</typesize><datacount>{}</datacount>",
+                                 bits == 32 ? 'F' : 'D', type_bytes, count)) +
+         lime_record("scidac-binary-data", data) +
+         lime_record("scidac-checksum", fmt::format("<suma>{:x}</suma><sumb>{:x}</sumb>", a, b));
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {

@@ -24,6 +24,12 @@ std::string lime_record(const std::string& type, const std::string& payload);
 std::string nersc_file(const Links& links, int rows, int bits, std::endian order);
 std::string openqcd_file(const Links& links);
 
+// The checksum of a whole lattice's bytes.
+std::array<std::uint32_t, 2> scidac_sums(const std::string& data, std::size_t site_bytes);
+// The records that open a SciDAC file, and those of one field with `count` vectors of `numbers` a site.
+std::string scidac_start(const Extents& extents, const std::string& file_xml);
+std::string scidac_field(std::span<const double> reals, int bits, int numbers, int count);
+
 // Replaces the first `from`, which must be there.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 

@@ -1,13 +1,14 @@
 # What the *_test programs share. They reach the library through the C API, apart from timing, gauge files and
 # ending a job.
-add_library(quiver_programs STATIC dslash_program.cpp invert_program.cpp link_files.cpp multigrid.cpp options.cpp
+add_library(quiver_programs STATIC dslash_program.cpp eigen_options.cpp eigen_program.cpp
+                                   invert_program.cpp link_files.cpp multigrid.cpp options.cpp
                                    problem.cpp session.cpp solver_matrix.cpp)
 target_link_libraries(quiver_programs PUBLIC quiver_reference fmt::fmt-header-only MPI::MPI_CXX GTest::gtest
                                       PRIVATE quiver_fields quiver_io CLI11::CLI11 ZLIB::ZLIB)
 # CLI11 is slow to optimise, and runs once.
-set_source_files_properties(multigrid.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(eigen_options.cpp multigrid.cpp options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-foreach(program dslash_test invert_test staggered_dslash_test staggered_invert_test)
+foreach(program dslash_test eigensolve_test invert_test staggered_dslash_test staggered_eigensolve_test staggered_invert_test)
   add_executable(${program} ${program}.cpp)
   # The interface's objects, since libquda.so hides time_operator.
   target_link_libraries(${program} PRIVATE quiver_programs quiver_interface)

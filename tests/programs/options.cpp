@@ -1,5 +1,6 @@
 #include "programs/options.hpp"
 
+#include "programs/eigen_options.hpp"
 #include "reference/terms.hpp"
 
 #include <CLI/CLI.hpp>
@@ -228,7 +229,7 @@ void add_preconditioner(CLI::App& app, QudaInvertParam& p, Extra& extra) {
   add.value("--cheby-basis-eig-min-precondition", p.ca_lambda_min_precondition, "The bottom of that one's interval");
   add.value("--cheby-basis-eig-max-precondition", p.ca_lambda_max_precondition, "The top");
   add.value("--inv-multigrid", extra.multigrid, "Ask for multigrid");
-  add.value("--inv-deflate", extra.deflate, "Ask for deflation");
+  add.value("--inv-deflate", extra.deflate, "Deflate low modes");
 }
 
 // Whole families of options are hints, or configure features that the library refuses, so their values cannot matter.
@@ -274,8 +275,9 @@ void finish(Options& o, Extra& extra) {
   p.maxiter = o.niter;
   p.num_offset = extra.shifts > 1 ? extra.shifts : 0;
   if (extra.multigrid) p.inv_type_precondition = QUDA_MG_INVERTER;
+  if (!o.given("--eig-n-conv")) o.eigen.n_conv = o.eigen.n_ev;
   if (extra.deflate) {
-    static QudaEigParam eigenproblem = newQudaEigParam();
+    static QudaEigParam eigenproblem = o.eigen; // it keeps the space from solve to solve
     p.eig_param = &eigenproblem;
   }
 }
@@ -305,6 +307,7 @@ std::optional<Options> parse_options(int argc, char** argv, const Program& progr
   add_solver(app, options, extra);
   add_preconditioner(app, options.parameters.invert, extra);
   add_multigrid(app, options.multigrid);
+  add_eigensolver(app, options.eigen, options.parameters.invert, program.staggered);
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {

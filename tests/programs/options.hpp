@@ -28,6 +28,7 @@ struct Options {
   Program program;
   Parameters parameters;
   MultigridOptions multigrid;
+  QudaEigParam eigen = newQudaEigParam();
 
   std::array<int, 4> dim{24, 24, 24, 24};
   std::array<int, 4> grid{1, 1, 1, 1};
@@ -51,7 +52,7 @@ struct Options {
   std::vector<double> multishift_shifts, multishift_masses, multishift_tols, multishift_tols_hq;
 
   std::set<std::string> on_command_line; // such as "--prec"
-  std::vector<std::string> ignored;      // multigrid's hints, and options of eigensolvers and Moebius variants
+  std::vector<std::string> ignored;      // hints, and options of eigCG and Moebius variants
 
   [[nodiscard]] bool given(const std::string& name) const { return on_command_line.contains(name); }
 

@@ -41,8 +41,9 @@ int run_cases();
 // and ends the job with a failure.
 int run_program(int argc, char** argv, const Program& program, const std::function<int(const Session&)>& body);
 
-// The bodies of the two dslash and the two invert programs.
+// The bodies of the dslash, invert and eigensolve programs, two of each.
 int dslash_program(const Session& session);
 int invert_program(const Session& session);
+int eigen_program(const Session& session);
 
 } // namespace quiver::programs

@@ -1,0 +1,15 @@
+quiver_suite(eigen_tests SOURCES deflation_test.cpp file_test.cpp spectrum_test.cpp ../io/samples.cpp
+             LINK quiver_api_fixture eigen_test_dense ZLIB::ZLIB)
+# GoogleTest's macros are slow to optimise, and the time goes elsewhere.
+target_compile_options(eigen_tests PRIVATE -O0)
+add_library(eigen_test_dense STATIC dense.cpp)
+target_include_directories(eigen_test_dense PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(eigen_test_dense PRIVATE quiver_reference Eigen3::Eigen)
+quiver_mpi_test(eigen_tests_2_ranks 2 eigen_tests --gtest_filter=Eigenvalues.OfStaggered*:*FollowsTheMass*:VectorFiles.* 2 1 1 1)
+
+add_test(NAME eigensolve_matrix COMMAND eigensolve_test --dim 4 2 2 4 --enable-testing true --dslash-type clover --eig-n-ev 4)
+add_test(NAME eigensolve_singular COMMAND eigensolve_test --dim 2 2 2 4 --dslash-type mobius --Lsdim 4 --prec double
+                                          --eig-use-pc true --eig-compute-svd true --eig-n-ev 4 --eig-tol 1e-9)
+add_test(NAME staggered_eigensolve_defaults COMMAND staggered_eigensolve_test --dim 4 4 4 4)
+add_test(NAME staggered_invert_deflated COMMAND staggered_invert_test --dim 4 4 4 4 --inv-deflate true --prec double
+                                                --prec-sloppy half --tol 1e-10 --niter 2000 --nsrc 4 --nsrc-tile 2)

@@ -1,0 +1,7 @@
+#include "programs/session.hpp"
+
+int main(int argc, char** argv) {
+  using namespace quiver::programs;
+  return run_program(argc, argv, {"Finds eigenpairs of Wilson-type operators and checks them on the host."},
+                     eigen_program);
+}

@@ -1,0 +1,10 @@
+#include "programs/session.hpp"
+
+#pragma weak computeKSLinkQuda // null in a library without it
+
+int main(int argc, char** argv) {
+  using namespace quiver::programs;
+  return run_program(argc, argv,
+                     {"Finds eigenpairs of staggered operators and checks them on the host.", true, computeKSLinkQuda},
+                     eigen_program);
+}
