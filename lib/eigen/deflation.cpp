@@ -38,6 +38,16 @@ Deflation Deflation::lowest(int count) const {
   return part;
 }
 
+// A vector misses its mode by its residual over the gap, and its value misses by the square of the residual over the
+// gap.
+double Deflation::leak() const {
+  const double gap = std::ranges::max(values_);
+  double sum = 0;
+  for (std::size_t i = 0; i < values_.size(); i++)
+    if (values_[i] > 0) sum += std::pow(residuals_[i] / gap * (1 + residuals_[i] / values_[i]), 2);
+  return std::sqrt(sum / static_cast<double>(eig::numbers_in(vectors_)));
+}
+
 void Deflation::expand(Field& x, bool add, double (*weight)(double), const Field& r, const Live& live) const {
   const Mask rows = members(live, r.size());
   if (!rows) return;

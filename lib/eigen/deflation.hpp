@@ -15,6 +15,8 @@ public:
   [[nodiscard]] const Field& vectors() const { return vectors_; }
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
   [[nodiscard]] Deflation lowest(int count) const;
+  // About how much of the true low modes a correction leaves in a random residual, relative to its length.
+  [[nodiscard]] double leak() const;
 
   // x = V Lambda^-1 V^dagger r, for a batch, with one round trip to the host. For M x = b and the modes of
   // M^dagger M, r is M^dagger b. Any formats will do; those at least as precise as V's need no copy. Collective.

@@ -66,6 +66,16 @@ private:
     return filter_ ? key_(filter_->sign() * filter_->argument(ritz.real() + uncertainty)) : key_(ritz) - uncertainty;
   }
 
+  // About the true residual of a Ritz pair.
+  [[nodiscard]] double residual(std::complex<double> ritz, double error) const {
+    return filter_ ? error * filter_->width() / std::max(ritz.real(), 1.0) : error;
+  }
+
+  // Of the best Ritz pair, if that is not wanted.
+  [[nodiscard]] bool shows_nothing_hidden(std::complex<double> ritz, double error) const {
+    return rank(ritz, certainty * error) >= bar(0) || residual(ritz, error) <= settings_.tolerance / 10;
+  }
+
   // What the key of Ritz pair j must be below for it to be wanted.
   [[nodiscard]] double bar(int j) const {
     if (j >= missing()) return key_(found_.values[settings_.count - 1 - j]) - settings_.tolerance;
@@ -95,8 +105,7 @@ private:
       const int ceiling = std::min(settings_.count, std::max(missing(), most / 2));
       int wanted = 0;
       while (wanted < ceiling && rank(form.t(wanted, wanted)) < bar(wanted)) wanted++;
-      if (wanted == 0 && missing() == 0 && rank(form.t(0, 0), certainty * errors(0)) >= bar(0))
-        return Outcome::finished;
+      if (wanted == 0 && missing() == 0 && shows_nothing_hidden(form.t(0, 0), errors(0))) return Outcome::finished;
       if (wanted == 0 && missing() > 0 && filter_) {
         use(filter_->widened());
         return {};
@@ -105,8 +114,7 @@ private:
 
       const double scale = filter_ ? filter_->width() : form.t.diagonal().cwiseAbs().maxCoeff();
       double estimate = 0; // of the largest true residual
-      for (int j = 0; j < wanted; j++)
-        estimate = std::max(estimate, filter_ ? errors(j) * scale / form.t(j, j).real() : errors(j));
+      for (int j = 0; j < wanted; j++) estimate = std::max(estimate, residual(form.t(j, j), errors(j)));
       log_.print(Verbosity::verbose,
                  fmt::format("Lanczos: restart {}, {} pairs found, {} more in sight with residuals up to about {:.1e}",
                              cycles_ - 1, found_.vectors.size(), wanted, estimate));

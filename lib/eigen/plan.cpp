@@ -47,8 +47,7 @@ void require_room(const Field& like, const EigenSettings& s, std::int64_t basis)
 } // namespace
 
 EigenSettings planned(const Field& like, EigenSettings s) {
-  if (s.dimension == 0)
-    s.dimension = volume_of(like.lattice().global()) / 2 * like.shape().slices() * like.shape().cell;
+  if (s.dimension == 0) s.dimension = numbers_in(like);
   if (!s.noise) s.noise = fill_with_noise;
   require_sense(like, s);
   s.block = static_cast<int>(std::min<std::int64_t>(s.block, (s.dimension - s.count) / spare_blocks));
@@ -58,6 +57,10 @@ EigenSettings planned(const Field& like, EigenSettings s) {
   require_room(like, s, basis);
   s.basis = static_cast<int>(basis);
   return s;
+}
+
+std::int64_t numbers_in(const Field& like) {
+  return volume_of(like.lattice().global()) / 2 * like.shape().slices() * like.shape().cell;
 }
 
 Key key_of(Spectrum spectrum) {

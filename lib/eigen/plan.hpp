@@ -13,6 +13,9 @@ inline constexpr double certainty = 1000;
 // The settings with every choice made. Throws if they make no sense, or are too large for the space or the device.
 EigenSettings planned(const Field& like, EigenSettings settings);
 
+// The complex numbers of one vector, on all ranks.
+std::int64_t numbers_in(const Field& like);
+
 Key key_of(Spectrum spectrum);
 
 // Counts how often an operator is applied to a vector. It borrows the operator.

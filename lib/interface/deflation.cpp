@@ -28,14 +28,6 @@ Deflation space_for(KeptSpaces& spaces, const LinearOperator& matrix, const Fiel
   return space;
 }
 
-// In a shorter stage CG would lose more by starting again than it gains.
-double restart_of(const QudaInvertParam& param) {
-  constexpr double shortest_stage = 0.01;
-  require(required(param.tol_restart, "tol_restart") >= 0, "tol_restart is {}; it cannot be negative",
-          param.tol_restart);
-  return std::clamp(param.tol_restart, DBL_MIN, shortest_stage);
-}
-
 } // namespace
 
 void* KeptSpaces::keep(Deflation space) {
@@ -86,6 +78,8 @@ std::optional<Deflating> deflation_of(Session& session, const QudaInvertParam& p
           text_of(eig->n_conv));
   const int count = eig->n_ev_deflate < 0 ? eig->n_conv : eig->n_ev_deflate;
   require(count <= eig->n_conv, "n_ev_deflate is {}, but n_conv is only {}", count, eig->n_conv);
+  require(required(param.tol_restart, "tol_restart") >= 0, "tol_restart is {}; it cannot be negative",
+          param.tol_restart);
 
   // The parts of a batch share one space.
   const auto found = std::make_shared<std::optional<Deflation>>();
@@ -93,7 +87,7 @@ std::optional<Deflating> deflation_of(Session& session, const QudaInvertParam& p
     if (!*found) *found = space_for(session.state<KeptSpaces>(), matrix, like, *eig, param, count);
     return **found;
   };
-  return Deflating{space, eig->n_conv, restart_of(param)};
+  return Deflating{space, eig->n_conv, param.tol_restart};
 }
 
 } // namespace quiver::api

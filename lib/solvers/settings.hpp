@@ -64,7 +64,7 @@ struct Deflating {
   // Called once in each solve, with the matrix that is iterated on and a batch of its vectors.
   std::function<Deflation(const LinearOperator&, const Field& like)> space;
   int vectors = 0;       // that are held, so that batches leave room for them
-  double restart = 5e-5; // the residual falls by no more than this factor before it is deflated again
+  double restart = 5e-5; // the residual is deflated again after falling this far, or sooner if the modes are poor
 };
 
 struct SolverSettings {

@@ -42,10 +42,8 @@ void require_matching(const Field& x, const Field& b, const SolverSettings& sett
   require(x.size() == b.size() && x.format() == b.format(), "solve: {} solutions in {} precision for {} sources in {}",
           x.size(), name_of(x.format()), b.size(), name_of(b.format()));
   require(settings.krylov_size > 0, "solve: the Krylov size is {}; it must be positive", settings.krylov_size);
-  if (!settings.deflation) return;
-  require(entry_of(settings.method).hermitian, "solve: {} cannot be deflated; choose CG", name_of(settings.method));
-  require(settings.deflation->restart > 0 && settings.deflation->restart < 1,
-          "solve: deflation restarts at a fall of {}; it must be between 0 and 1", settings.deflation->restart);
+  require(!settings.deflation || entry_of(settings.method).hermitian, "solve: {} cannot be deflated; choose CG",
+          name_of(settings.method));
 }
 
 SolveReport run_method(const LinearOperator& matrix, Field& x, const Field& b, const SolverSettings& settings,
@@ -79,6 +77,9 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
   if (guess == Guess::zero) blas::zero(x, systems), blas::copy(r, b, systems);
   const Scalars rr = guess == Guess::zero ? blas::norm2(b, systems) : measure(systems);
 
+  constexpr double shortest_stage = 0.01; // beyond it, starting again loses more than it gains
+  const double restart =
+      std::clamp(std::max(settings.deflation->restart, space.leak()), epsilon(b.format()), shortest_stage);
   Scalars first(b.size(), 0);
   Scalars fall(b.size(), 1); // in each stage
   PerSource<int> stages(b.size(), 0);
@@ -86,7 +87,7 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
     first[k] = std::sqrt(rr[k] / bb[k]);
     const double way = goal_of(settings.stop, k, bb[k], b.format()) / first[k];
     if (!(way > 0 && way < 1) || settings.stop.max_iterations == 0) continue;
-    stages[k] = std::max(1, static_cast<int>(std::ceil(std::log(way) / std::log(settings.deflation->restart))));
+    stages[k] = std::max(1, static_cast<int>(std::ceil(std::log(way) / std::log(restart))));
     fall[k] = std::pow(way, 1.0 / stages[k]);
   }
 

@@ -29,7 +29,10 @@ protected:
     return param.iter;
   }
 
-  double gain() { return static_cast<double>(iterations(false)) / iterations(true); }
+  double gain() {
+    const double plain = iterations(false);
+    return plain / iterations(true);
+  }
 
   // How often the library has computed a space. Only one rank prints.
   void expect_eigensolves(int count) {
@@ -56,12 +59,11 @@ TEST_F(Deflated, CgFollowsTheMassWithOneSpace) {
   expect_eigensolves(1);
 }
 
-TEST_F(Deflated, CgGainsByDeflatingAgain) {
+TEST_F(Deflated, CgMakesUpForRoughVectorsByDeflatingAgain) {
   load_staggered();
+  eig.tol = 1e-2;
   param.tol_restart = 0;
-  const int once = iterations(true);
-  param.tol_restart = 5e-5;
-  EXPECT_LT(iterations(true), 0.9 * once);
+  EXPECT_GE(gain(), 2.5);
 }
 
 TEST_F(Deflated, CgSolvesRaggedBatchesGuessesAndTheWholeLattice) {

@@ -10,7 +10,12 @@ namespace quiver::test {
 
 using Values = std::vector<std::complex<double>>;
 
-class Eigenproblem : public Solvers {
+// These run thousands of small kernels of many kinds, and tuning those would take most of the time.
+struct Untuned {
+  Variable tuning{"QUDA_ENABLE_TUNING", "0"};
+};
+
+class Eigenproblem : private Untuned, public Solvers {
 protected:
   struct Pairs {
     Values values;

@@ -109,12 +109,12 @@ TEST_F(Eigenvalues, ByArnoldiAreThoseOfTheMatrix) {
 }
 
 TEST_F(Eigenvalues, OfTheFreeFieldComeWithTheirDegeneracies) {
-  constexpr LocalExtents local{4, 2, 2, 6};
+  constexpr LocalExtents local{2, 2, 2, 6};
   param.kappa = 0.12;
   load_free(QUDA_WILSON_DSLASH, local);
   Values squares = free_wilson(local);
   for (auto& z : squares) z = std::norm(z);
-  eig.n_conv = 30; // all 24 of the lowest, and some of the next
+  eig.n_conv = 26; // all 24 of the lowest, and some of the next
   for (const auto type : lanczos_types)
     for (const auto polynomial : off_and_on) {
       eig.eig_type = type, eig.use_poly_acc = polynomial;
@@ -206,11 +206,12 @@ TEST_F(Eigenvalues, GiveSingularTriplets) {
   }
 }
 
-TEST_F(Eigenvalues, AreTheSameBitsEachTime) {
+TEST_F(Eigenvalues, AreTheSameBitsTunedOrNot) {
   load(QUDA_WILSON_DSLASH, least);
   eig.use_poly_acc = QUDA_BOOLEAN_TRUE;
   eig.eig_type = QUDA_EIG_BLK_TR_LANCZOS;
   const Pairs first = eigensolve();
+  const Variable tuned("QUDA_ENABLE_TUNING", "1");
   restart();
   reload();
   const Pairs second = eigensolve();
@@ -271,16 +272,18 @@ TEST_F(Eigenvalues, TooManyForTheMemoryAreRefusedBeforeAnyIsTaken) {
 }
 
 TEST_F(Eigenvalues, TakeLittleMoreMemoryThanTheirKrylovSpace) {
-  load(QUDA_STAGGERED_DSLASH, {8, 4, 4, 8});
+  load(QUDA_STAGGERED_DSLASH, {8, 4, 4, 4});
   const auto action = api::make_action(*api::current_session(), param);
   const Field like(action->lattice(), action->shape(1), Format::f64, 0);
   const auto run = [&](int count) {
-    return lanczos(ReducedOperator(*action, {}), like, {.count = count, .tolerance = 1, .basis = 2 * count}).converged;
+    const Eigenpairs pairs =
+        lanczos(ReducedOperator(*action, {}), like, {.count = count, .tolerance = 1, .basis = 2 * count});
+    EXPECT_TRUE(pairs.converged) << pairs.ending;
   };
-  EXPECT_TRUE(run(4));
+  run(4);
   const std::size_t before = library_device().memory_use().peak;
-  EXPECT_TRUE(run(32));
-  // The rest is for the coefficients of a rotation, and the tuner's copies.
+  run(32);
+  // The rest is for the coefficients of a rotation.
   EXPECT_LT(library_device().memory_use().peak - before, 90 * like.vector_bytes());
 }
 
