@@ -18,6 +18,7 @@ const Communicator& agreeing(const Communicator& comm, const Options& options) {
                              (!use.block   ? "unset"
                               : *use.block ? "on"
                                            : "off") +
+                             " fuse=" + (use.fuse ? "on" : "off") +
                              " reads=" + (use.forces_reads() ? "forced" : "unset") +
                              " partition=" + std::to_string(options.partition));
   return comm;
