@@ -67,17 +67,18 @@ void Hierarchy::generate(const Wilson& action) {
   fill_with_noise(half, for_vectors);
   relax(top, vectors, first_rounds);
   stages_.front().vectors = vectors;
-  compute_from_top(top);
-  const int passes = volume_of(lattice_.global()) <= small_lattice ? 1 : bootstraps;
-  for (int pass = 0; pass < passes; pass++) bootstrap(top);
+  follow_vectors(top, 0);
+  for (int pass = 0; pass < passes(); pass++) bootstrap(top, 0);
+  bootstrap_coarse_levels(top);
   finish(top);
 }
 
 void Hierarchy::refresh(const Wilson& action) {
   const FineLevel top = fine(action);
   relax(top, *stages_.front().vectors, refresh_rounds);
-  compute_from_top(top);
-  bootstrap(top);
+  follow_vectors(top, 0);
+  bootstrap(top, 0);
+  bootstrap_coarse_levels(top);
   finish(top);
 }
 
@@ -99,9 +100,9 @@ void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
 }
 
 // A coarse level starts from the images of the vectors above it, which it holds exactly, and noise if it needs more.
-void Hierarchy::compute_levels(const FineLevel& top) {
+void Hierarchy::compute_levels(const FineLevel& top, std::size_t first) {
   stages_.back().below.deflate(0, kept);
-  for (std::size_t l = 0; l < stages_.size(); l++) {
+  for (std::size_t l = first; l < stages_.size(); l++) {
     Stage& stage = stages_[l];
     const Level& on = level(top, l);
     if (!stage.vectors) {
@@ -122,20 +123,30 @@ void Hierarchy::compute_levels(const FineLevel& top) {
   }
 }
 
-// After the vectors on the lattice have changed.
-void Hierarchy::compute_from_top(const FineLevel& top) {
-  for (std::size_t l = 1; l < stages_.size(); l++) stages_[l].vectors.reset();
-  compute_levels(top);
+// After those of level l have changed.
+void Hierarchy::follow_vectors(const FineLevel& top, std::size_t l) {
+  for (std::size_t k = l + 1; k < stages_.size(); k++) stages_[k].vectors.reset();
+  compute_levels(top, l);
 }
 
-// One step of inverse iteration, with the hierarchy as the inverse.
-void Hierarchy::bootstrap(const FineLevel& top) {
-  train_smoothers(top);
-  improve(top, *stages_.front().vectors, 1, [&](Field& part) {
-    const auto one_cycle = [&](const Field& r) { return cycle(top.action(), r, kept); };
-    normalise(part, solve_with(top, part, kept, {0, 1}, one_cycle));
+int Hierarchy::passes() const { return volume_of(lattice_.global()) <= small_lattice ? 1 : bootstraps; }
+
+// One step of inverse iteration on level l, with the hierarchy as the inverse.
+void Hierarchy::bootstrap(const FineLevel& top, std::size_t l) {
+  if (l == 0) train_smoothers(top);
+  const Level& on =
+      l == 0 ? level(top, 0) : stages_[l - 1].below.with_twist(settings_.stages[l - 1].mu_factor * top.twist());
+  improve(on, *stages_[l].vectors, 1, [&](Field& part) {
+    const auto one_cycle = [&](const Field& r) { return cycle(on, l, top.twist(), r, kept); };
+    normalise(part, solve_with(on, part, kept, {0, 1}, one_cycle));
   });
-  compute_from_top(top);
+  follow_vectors(top, l);
+}
+
+// Near the critical mass most of a solve goes into the first coarse level, and passes there cost little.
+void Hierarchy::bootstrap_coarse_levels(const FineLevel& top) {
+  for (std::size_t l = 1; l < stages_.size(); l++)
+    for (int pass = 0; pass < passes(); pass++) bootstrap(top, l);
 }
 
 void Hierarchy::finish(const FineLevel& top) {

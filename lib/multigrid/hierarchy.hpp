@@ -58,9 +58,11 @@ public:
   [[nodiscard]] const Level& level(const FineLevel& top, std::size_t l) const;
 
 private:
-  void compute_levels(const FineLevel& top);
-  void compute_from_top(const FineLevel& top);
-  void bootstrap(const FineLevel& top);
+  void compute_levels(const FineLevel& top, std::size_t first = 0);
+  void follow_vectors(const FineLevel& top, std::size_t l);
+  [[nodiscard]] int passes() const;
+  void bootstrap(const FineLevel& top, std::size_t l);
+  void bootstrap_coarse_levels(const FineLevel& top);
   void finish(const FineLevel& top);
   void train_smoothers(const FineLevel& top);
   // `twist` is that of the lattice.

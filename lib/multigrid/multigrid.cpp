@@ -18,8 +18,8 @@ namespace {
 // A cycle that needs more than this is slower than no multigrid.
 constexpr int most_iterations = 300;
 // The low singular values of a twisted operator pile up just above the twist, which makes the coarsest level slow to
-// solve. A larger twist there costs the outer solver little (Alexandrou et al., PRD 94, 114509).
-constexpr double usual_coarsest_twist = 0.004;
+// solve unless it is deflated. A somewhat larger twist there costs the levels above little.
+constexpr double usual_coarsest_twist = 5e-4;
 
 Wilson without_dagger(const Wilson& action) {
   return action.settings().dagger == Dagger::yes ? action.adjoint() : action;
@@ -45,7 +45,7 @@ Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::str
   hierarchy_ = std::make_unique<Hierarchy>(lattice, completed(asked, lattice));
   const std::size_t last = settings().stages.size() - 1;
   if (last >= asked.stages.size() || asked.stages[last].mu_factor == automatic)
-    coarsest_twist_ = asked.deflation > 0 ? 0 : usual_coarsest_twist;
+    coarsest_twist_ = settings().deflation > 0 ? 0 : usual_coarsest_twist;
   follow_twist(plain);
   if (vector_file.empty()) {
     hierarchy_->generate(plain);

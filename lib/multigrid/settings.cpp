@@ -75,12 +75,18 @@ void complete_cycle(StageSettings& stage, int level, bool is_last) {
           "multigrid level {}: mu_factor is {}; choose from 0 to {}", level + 1, stage.mu_factor, most_mu_factor);
 }
 
-// Lanczos needs room for several times the modes that it finds.
-void check_deflation(const Settings& settings, const Lattice& lattice) {
+// Lanczos needs room for several times the modes that it finds. They pay on a coarsest level that is small beside the
+// lattice, where they are cheap to find and to keep.
+void complete_deflation(Settings& settings, const Lattice& lattice) {
+  constexpr std::int64_t usual_modes = 48;
+  constexpr int least_coarsening = 256;
   Sites sites(lattice.geometry());
   for (const StageSettings& stage : settings.stages) sites = sites.coarsened(stage.block);
   const std::int64_t dimension = reduced_dimension(sites, settings.stages.back().vectors);
   const std::int64_t most = std::min<std::int64_t>(dimension / 8, most_modes);
+  const std::int64_t volume = volume_of(lattice.global());
+  const bool pays = volume > small_lattice && volume >= least_coarsening * volume_of(sites.part.global);
+  choose(settings.deflation, static_cast<int>(pays ? std::min(usual_modes, most) : 0));
   require(settings.deflation >= 0 && settings.deflation <= most,
           "multigrid level {}: {} vectors to deflate in a space of dimension {}; choose from 0 to {}",
           settings.stages.size(), settings.deflation, dimension, most);
@@ -106,6 +112,7 @@ Settings completed_with(Settings settings, const Lattice& lattice, int usual_vec
   }
   stages.resize(above.level);
   settings.levels = above.level + 1;
+  complete_deflation(settings, lattice);
   return settings;
 }
 
@@ -128,9 +135,11 @@ double peak_bytes(const Settings& settings, const Extents& local) {
                         usual_batch * (7 * vector_bytes + piece_bytes / 2) + 4 * matrix_bytes});
     vector_bytes = sizeof(Number) * sites * numbers;
   }
-  // Modes and their images for either twist, or the basis that finds them, and the adjoint hops. Sites may have no
-  // parity.
-  if (settings.deflation > 0) held += 7 * settings.deflation * vector_bytes + 18 * 4 * sites * numbers * numbers;
+  if (settings.deflation > 0) {
+    held += 3 * settings.deflation * vector_bytes; // the modes, and two sets made from them
+    // Lanczos, and the adjoint hops
+    scratch = std::max(scratch, (3 * settings.deflation + 256) * vector_bytes + 24 * 4 * sites * numbers * numbers);
+  }
   return held + scratch;
 }
 
@@ -145,7 +154,6 @@ Settings completed(Settings asked, const Lattice& lattice) {
   while (vectors > tile && peak_bytes(completed_with(asked, lattice, vectors), lattice.local()) > memory / 2)
     vectors -= tile;
   Settings settings = completed_with(asked, lattice, vectors);
-  check_deflation(settings, lattice);
 
   const double left = memory - static_cast<double>(device.memory_use().live);
   const double needed = peak_bytes(settings, lattice.local());

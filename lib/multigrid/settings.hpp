@@ -49,7 +49,7 @@ struct Settings {
   // Missing ones are automatic, and extra ones are dropped.
   std::vector<StageSettings> stages = {};
   Format format = Format::i16; // of the cycle on the lattice; half or single
-  int deflation = 0;           // low modes of the coarsest level
+  int deflation = automatic;   // low modes of the coarsest level
 
   bool operator==(const Settings&) const = default;
 };

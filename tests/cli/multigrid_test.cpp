@@ -31,7 +31,7 @@ TEST_F(MultigridCommand, PrintsSettingsThatRepeatTheRun) {
 
 TEST_F(MultigridCommand, SolvesForTwistedQuarks) {
   generate("a");
-  const std::string twisted = "pion a --action twisted-mass --kappa 0.125 --csw 1.5 --mu 0.002 --tol 1e-8 --json";
+  const std::string twisted = "pion a --action twisted-mass --kappa 0.125 --csw 1.5 --mu 0.0005 --tol 1e-8 --json";
   const nlohmann::json result = run(twisted + " --solver mg").json();
   EXPECT_GT(result.at("multigrid").at("stages").back().at("mu_factor"), 1);
   const nlohmann::json plain = run(twisted).json().at("correlator");

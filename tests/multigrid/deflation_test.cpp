@@ -112,6 +112,26 @@ TEST_F(CoarseDeflation, ServesBothSignsOfATwist) {
   }
 }
 
+TEST_F(CoarseDeflation, OnTheDegenerateSpectrumOfUnitLinks) {
+  load_light(QUDA_WILSON_DSLASH);
+  param.kappa = 0.1249;
+  load_links(reference::random_links(background->links.lattice, 1, 0));
+  deflate(16);
+  set_up();
+  EXPECT_TRUE(solves());
+  EXPECT_EQ(warnings(), 0) << output();
+}
+
+TEST_F(CoarseDeflation, IsAutomaticOnASmallLevelOfALargeLattice) {
+  const auto modes = [](const Extents& extents, const mg::Settings& asked) {
+    return completed(asked, Lattice(library_context(), extents)).deflation;
+  };
+  EXPECT_GT(modes({16, 16, 16, 16}, {}), 0);
+  EXPECT_EQ(modes({16, 16, 16, 16}, {.deflation = 0}), 0);
+  EXPECT_EQ(modes({16, 16, 16, 16}, {.levels = 2, .stages = {{.block = {2, 2, 2, 4}, .vectors = 8}}}), 0);
+  EXPECT_EQ(modes({8, 8, 8, 8}, {}), 0);
+}
+
 TEST_F(CoarseDeflation, RefusesBadCounts) {
   load_light(QUDA_WILSON_DSLASH);
   deflate(100000);

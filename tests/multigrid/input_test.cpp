@@ -22,7 +22,7 @@ TEST(SettingsText, OfVersion1) {
   const std::string written = head + R"(,"precision":"single","stages":[{"smoother":"mr","block":[4,4,2,2],"vectors":24,
     "pre_steps":1,"post_steps":8,"omega":0.85,"krylov":true,"tolerance":0.25,"max_iterations":8,"basis":16}]})";
   const mg::StageSettings stage{{4, 4, 2, 2}, 24, mg::Smoothing::mr, 1, 8, 0.85, true, 0.25, 8, 16, mg::automatic};
-  EXPECT_EQ(mg::settings_from_text(written), (mg::Settings{2, {stage}, Format::f32, 0}));
+  EXPECT_EQ(mg::settings_from_text(written), (mg::Settings{2, {stage}, Format::f32, mg::automatic}));
 }
 
 TEST(SettingsText, AsEditorsLeaveIt) {

@@ -97,11 +97,11 @@ TEST_F(TwistedMultigrid, ALargerFactorMakesTheCoarsestLevelCheaper) {
 
 TEST_F(TwistedMultigrid, AnAutomaticFactorKeepsTheCoarsestTwist) {
   load_light(QUDA_TWISTED_MASS_DSLASH);
-  param.mu = 0.001;
+  param.mu = 0.0001;
   set_up();
   const double first = mu_factor();
   EXPECT_GT(first, 4);
-  param.mu = -0.002;
+  param.mu = -0.0002;
   EXPECT_TRUE(solves());
   EXPECT_NEAR(mu_factor(), first / 2, 0.01);
   param.mu = 0.1;
