@@ -28,7 +28,7 @@ template <Format format, Recon recon, int sources> struct LaplaceFormula : Stagg
 };
 
 template <Format format> Stencil laplace_stencil(const LinkField& links, int directions) {
-  const auto kernel = [recon = links.recon()](HopVersion version, auto /*term*/, int count) {
+  const auto kernel = [recon = links.recon()](HopVersion version, bool /*has_term*/, [[maybe_unused]] int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
         if (count > 1) return compile_few_versions<LaplaceFormula<format, R::value, 4>, NoTerm>(version);

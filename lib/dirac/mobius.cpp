@@ -76,7 +76,7 @@ void Mobius::start_fused(Field& out, const Field& in, Parity to, const FifthMatr
       fmt::format("mobius{}_hop{}{}", slices, on_hop != nullptr ? "_f" : "", on_x != nullptr ? "_g" : "");
   Stencil stencil = hopping_.stencil(in.format());
   stencil.name = name.c_str();
-  stencil.kernel = [&](HopVersion version, auto /*term*/, int /*count*/) {
+  stencil.kernel = [&](HopVersion version, bool /*has_term*/, int /*count*/) {
     return fused_hop_kernel(in.format(), stencil.links[0]->recon(), version, slices);
   };
   epilogue.fifth = {on_hop != nullptr ? on_hop->view(in) : FifthView{.slices = slices},
