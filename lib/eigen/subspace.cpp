@@ -48,20 +48,24 @@ Eigenpairs measure(const LinearOperator& matrix, Field vectors) {
 Eigenpairs rayleigh_ritz(const LinearOperator& matrix, Field vectors, const Key& key) {
   const int n = vectors.size();
   const blas::Set basis = blas::as_set(vectors);
-  const Matrix gram = blas::hermitian_dot_block(basis, basis)[0];
+  Matrix gram(n, n);
+  Matrix h(n, n);
+  for (int first = 0; first < n; first += vectors_at_once) {
+    const Field v = vectors.part(first, std::min(vectors_at_once, n - first));
+    Field image = v.like();
+    matrix.apply(image, v);
+    image.append(v);
+    const Matrix dots = blas::dot_block(basis, blas::as_set(image))[0];
+    h.middleCols(first, v.size()) = dots.leftCols(v.size());
+    gram.middleCols(first, v.size()) = dots.rightCols(v.size());
+  }
+
   const Eigen::VectorXd floor = 1000 * epsilon(vectors.format()) * gram.diagonal().real();
   const Matrix r = cholesky(gram, floor);
   for (int j = 0; j < n; j++)
     require(std::norm(r(j, j)) > 2 * floor(j),
             "vector {} of the {} is zero, is not finite, or depends on those before it", j, n);
 
-  Matrix h(n, n);
-  for (int first = 0; first < n; first += vectors_at_once) {
-    const Field v = vectors.part(first, std::min(vectors_at_once, n - first));
-    Field image = v.like();
-    matrix.apply(image, v);
-    h.middleCols(first, v.size()) = blas::dot_block(basis, blas::as_set(image))[0];
-  }
   const Matrix t = triangular_inverse(r);
   rotate(vectors, product(t, hermitian_schur_form(product(t.adjoint(), product(h, t)), key).y));
   return measure(matrix, vectors);

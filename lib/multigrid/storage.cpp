@@ -1,8 +1,8 @@
 #include "multigrid/storage.hpp"
 
 #include "core/error.hpp"
-#include "fields/field_transfer.hpp"
-#include "io/vector_file.hpp"
+#include "eigen/files.hpp"
+#include "io/scidac_vectors.hpp"
 #include "runtime/context.hpp"
 
 namespace quiver::mg {
@@ -75,6 +75,11 @@ void save_vectors(const Hierarchy& hierarchy, const std::string& path) {
 }
 
 void load_vectors(Hierarchy& hierarchy, const FineLevel& top, const std::string& path) {
+  if (is_lime_file(path, hierarchy.lattice().context().comm)) { // it has the finest level alone
+    hierarchy.stages()[0].vectors =
+        read_vectors(path, top.new_whole(0), Parity::even, StoredLevel(hierarchy, 0).set().count);
+    return;
+  }
   VectorReader file(path, hierarchy.lattice().context().comm);
   const std::size_t levels = std::min(file.sets().size(), hierarchy.stages().size());
   for (std::size_t l = 0; l < levels; l++) {

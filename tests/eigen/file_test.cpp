@@ -163,5 +163,31 @@ TEST_F(VectorFiles, OfSpinorsOpenInEitherBasis) {
   }
 }
 
+TEST_F(VectorFiles, OfSpinorsServeMultigrid) {
+  load(QUDA_WILSON_DSLASH, small);
+  const Spinors vectors = noises(4);
+  QudaMultigridParam multigrid = newQudaMultigridParam();
+  multigrid.invert_param = &param;
+  multigrid.n_level = 2;
+  std::fill_n(multigrid.geo_block_size[0], 4, 2);
+  multigrid.n_vec[0] = 5;
+  multigrid.vec_load[0] = multigrid.vec_store[0] = QUDA_BOOLEAN_TRUE;
+  name(multigrid.vec_infile[0],
+       folder.put("null", scidac_start(global(small), "") + scidac_field(reals(vectors, global(small)), 32, 12, 4)));
+  name(multigrid.vec_outfile[0], folder.path("ours"));
+  EXPECT_TRUE(refused([&] { newMultigridQuda(&multigrid); }, {"holds 4 vectors", "but 5 vectors"}));
+  multigrid.n_vec[0] = 4;
+  param.preconditioner = newMultigridQuda(&multigrid);
+  param.inv_type = QUDA_GCR_INVERTER;
+  param.inv_type_precondition = QUDA_MG_INVERTER;
+  EXPECT_TRUE(solves());
+
+  // What it saves is what it read.
+  name(eig.vec_infile, folder.path("ours"));
+  eig.n_conv = 1;
+  eig.require_convergence = QUDA_BOOLEAN_FALSE;
+  EXPECT_TRUE(close(eigensolve().vectors[0], 1 / std::sqrt(norm2(vectors[0])) * vectors[0], 1e-4));
+}
+
 } // namespace
 } // namespace quiver::test
