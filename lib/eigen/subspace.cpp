@@ -24,7 +24,7 @@ void rotate(Field& vectors, const Matrix& y) {
   vectors = vectors.part(0, outputs);
 }
 
-Eigenpairs measure(const LinearOperator& matrix, Field vectors) {
+Eigenpairs measure(const LinearOperator& matrix, const Field& vectors) {
   Eigenpairs pairs{vectors};
   for (int first = 0; first < vectors.size(); first += vectors_at_once) {
     Field v = vectors.part(first, std::min(vectors_at_once, vectors.size() - first));

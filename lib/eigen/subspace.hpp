@@ -15,7 +15,7 @@ inline constexpr int rotation_parts = 8;
 void rotate(Field& vectors, const Matrix& y);
 
 // The Rayleigh quotients and true residuals of vectors, which it gives norm 1. The other members keep their defaults.
-Eigenpairs measure(const LinearOperator& matrix, Field vectors);
+Eigenpairs measure(const LinearOperator& matrix, const Field& vectors);
 
 // Turns independent vectors into the orthonormal Ritz vectors of a Hermitian operator, in order of the key.
 Eigenpairs rayleigh_ritz(const LinearOperator& matrix, Field vectors, const Key& key);
