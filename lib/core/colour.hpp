@@ -71,6 +71,14 @@ template <class A, class T> QUIVER_INLINE ColourMatrix<T> mad(A a, const ColourM
   return {{mad(a, x[0], y[0]), mad(a, x[1], y[1]), mad(a, x[2], y[2])}};
 }
 
+// m x + y
+template <class T>
+QUIVER_INLINE Vector<T, 3> add_product(const ColourMatrix<T>& m, const Vector<T, 3>& x, Vector<T, 3> y) {
+  QUIVER_UNROLL
+  for (int k = 0; k < 9; k++) y[k % 3] = mad(m[k % 3][k / 3], x[k / 3], y[k % 3]);
+  return y;
+}
+
 template <class T> QUIVER_INLINE ColourMatrix<T> dagger(const ColourMatrix<T>& m) {
   ColourMatrix<T> result;
   QUIVER_UNROLL

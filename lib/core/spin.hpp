@@ -32,6 +32,16 @@ template <class T> QUIVER_INLINE HalfSpinor<T> project_in_space(const Spinor<T>&
   return h;
 }
 
+QUIVER_INLINE HalfSpinor<float> project_in_space(const Spinor<Fixed>& psi, int k, int s) {
+  HalfSpinor<float> h;
+  QUIVER_UNROLL
+  for (int i = 0; i < 6; i++) {
+    const Complex<Fixed> lower = spin_block(k, psi, 6, i);
+    h[i] = {mad(s, lower.re, psi[i].re), mad(s, lower.im, psi[i].im)};
+  }
+  return h;
+}
+
 // Adds c times the spinor (1 - s gamma_mu) psi. In space h comes from project_in_space; in time it is the half of psi
 // that survives: the lower for s = 1 and the upper for s = -1.
 template <class T> QUIVER_INLINE void add_expanded(Spinor<T>& sum, T c, const HalfSpinor<T>& h, int mu, T s) {

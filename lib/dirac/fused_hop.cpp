@@ -19,16 +19,13 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
 
   static constexpr int parts(int slices) { return (slices + width - 1) / width; }
   static QUIVER_INLINE int size(const Args& args) { return args.fifth.on_hop.slices; }
-  static QUIVER_INLINE int site_of(const Args& args, int item) {
-    return args.sites != nullptr ? args.sites[item] : item;
-  }
 
   static QUIVER_INLINE void prepare(const Args& args, std::byte* shared, int thread, int threads) {
     Ring::copy_steps(args.fifth.on_hop, shared, thread, threads);
   }
 
   static QUIVER_INLINE void produce(const Args& args, std::byte* shared, int item, int row, int part) {
-    const int site = site_of(args, item);
+    const int site = args.sites[item];
     const int first = row * size(args) + part * width;
     Spinor<T> hop[width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
@@ -49,7 +46,7 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
 
   static QUIVER_INLINE void consume(double (&sum)[sums], const Args& args, std::byte* shared, int item, int row,
                                     int slice) {
-    const int site = site_of(args, item);
+    const int site = args.sites[item];
     const int slices = size(args);
     Spinor<T> chiral = Ring::get(args.fifth.on_hop, shared, item, slice);
     // The epilogue adds the diagonal of G x. The rest joins the hop, ahead of its factor.
@@ -66,7 +63,7 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
       }
     }
     HopKernelOf<Formula, version, NoTerm>::finish(sum, mix_halves(T{0.5} * chiral), args,
-                                                  args.outputs[row * slices + slice], site);
+                                                  args.outputs[row * slices + slice], site, {});
   }
 };
 

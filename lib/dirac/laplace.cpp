@@ -21,7 +21,7 @@ template <Format format, Recon recon, int sources> struct LaplaceFormula : Stagg
       QUIVER_UNROLL
       for (int k = 0; k < width; k++) {
         const auto psi = at.spinor(far, k);
-        sum[k] = mad(u.factor * psi.factor, u.value * psi.value, sum[k]);
+        sum[k] = add_product(u.value, (u.factor * psi.factor) * psi.value, sum[k]);
       }
     }
   }

@@ -12,14 +12,13 @@ template <Format storage> struct StaggeredSite {
   static constexpr int cell = 3;
   static constexpr int halo_cell = 3;
 
-  static QUIVER_INLINE Scaled<T, Vector<T, 3>> shared(const Source& in, int site, Leg /*leg*/, int /*sign*/,
-                                                      Path path) {
-    return Cell<format, cell>::read_scaled(in, site, path);
+  static QUIVER_INLINE auto shared(const Source& in, int site, Leg /*leg*/, int /*sign*/, Path path) {
+    return Cell<format, cell>::read_packed(in, site, path);
   }
 
   static constexpr bool reads_halos_alike = true;
-  static QUIVER_INLINE Scaled<T, Vector<T, 3>> shared_or_halo(const std::byte* data, bool /*is_halo*/, int site,
-                                                              Leg leg, int sign, Path path) {
+  static QUIVER_INLINE auto shared_or_halo(const std::byte* data, bool /*is_halo*/, int site, Leg leg, int sign,
+                                           Path path) {
     return shared({data}, site, leg, sign, path);
   }
 };
@@ -39,7 +38,7 @@ template <Format format, Recon recon, int sources> struct StaggeredFormula : Sta
       QUIVER_UNROLL
       for (int k = 0; k < width; k++) {
         const auto psi = at.spinor(far, k);
-        sum[k] = mad(factor * psi.factor, u.value * psi.value, sum[k]);
+        sum[k] = add_product(u.value, (factor * psi.factor) * psi.value, sum[k]);
       }
     }
   }
@@ -56,7 +55,9 @@ template <Format format> Stencil staggered_stencil(const LinkField* fat, const L
     return with_constant<Recon::r9, Recon::r13, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
         if (count > 1 && version != HopVersion::general)
-          return compile_tuned_hop<StaggeredFormula<format, R::value, 4>, NoTerm>(version);
+          return count % 6 == 0 && !getenv("X_NARROW")
+                     ? compile_tuned_hop<StaggeredFormula<format, R::value, 6>, NoTerm>(version)
+                     : compile_tuned_hop<StaggeredFormula<format, R::value, 4>, NoTerm>(version);
       return compile_hop<StaggeredFormula<format, R::value, 1>, NoTerm>(version, false);
     });
   };

@@ -42,8 +42,6 @@ public:
     args_.steps = epilogue.step.first != nullptr;
     args_.weighs = epilogue.weight.has_value();
     args_.weight = epilogue.weight.value_or(0);
-    static const int xp = getenv("X_PF") ? atoi(getenv("X_PF")) : 1;
-    args_.x_prefetch = xp && args_.beyond_cache;
     has_term_ = epilogue.clover_step != CloverStep::none || epilogue.second != nullptr;
     args_.clover_step = epilogue.clover_step;
     args_.term = epilogue.term;
@@ -227,17 +225,17 @@ private:
     const char* suffix = region == Region::all ? "" : region == Region::interior ? "_interior" : "_surface";
     SumTarget sums = sums_;
     sums.finish &= finishes_sums;
-    quiver::launch(
-        context_,
-        {.key = lattice_.key(std::string(stencil_.name) + suffix, aux_ + rows_key(rows) + (width > 1 ? ",wide" : "")),
-         .range = {items, rows},
-         .work = {Activity::dirac, site_work_.flops * share, site_work_.bytes * share},
-         .overwritten = overwritten_,
-         .rows_share_data = true,
-         .sums = sums,
-         .orders = region == Region::surface ? 1 : lattice_.orders(),
-         .set_order = [&](int order) { args_.sites = sites(order).sites; }},
-        kernels, args_);
+    quiver::launch(context_,
+                   {.key = lattice_.key(std::string(stencil_.name) + suffix,
+                                        aux_ + rows_key(rows) + (width > 1 ? fmt::format(",width={}", width) : "")),
+                    .range = {items, rows},
+                    .work = {Activity::dirac, site_work_.flops * share, site_work_.bytes * share},
+                    .overwritten = overwritten_,
+                    .rows_share_data = true,
+                    .sums = sums,
+                    .orders = region == Region::surface ? 1 : lattice_.orders(),
+                    .set_order = [&](int order) { args_.sites = sites(order); }},
+                   kernels, args_);
   }
 
   const Stencil& stencil_;

@@ -38,7 +38,7 @@ struct Epilogue {
   // With it, out += step v for the result v above, and the inner product is <v, out>. Apply::dot_with must be `out`.
   OnDevice step = {};
   Inlet* inlet = nullptr; // Apply::inlet, from an operator that has no use for the sums itself
-  // With it there is no inner product, and weight |dot_with|^2 is added to the norm.
+  // For colour vectors. With it there is no inner product, and weight |dot_with|^2 is added to the norm.
   std::optional<double> weight = {};
   FifthArgs fifth = {};
 };

@@ -81,7 +81,7 @@ inline constexpr int hop_sums = 3; // |out|^2 and <dot_with, out>
 struct HopArgs {
   Geometry geometry;
   Parity parity; // of the output
-  const int* sites;
+  SiteList sites;
   int count; // right-hand sides
   int depth;
   int sign; // -1 for the adjoint
@@ -101,7 +101,7 @@ struct HopArgs {
   bool steps; // see Epilogue
   bool weighs;
   double weight;
-  int x_prefetch;
+
   CloverStep clover_step;
   SiteTerm term;
   FifthArgs fifth;

@@ -85,12 +85,15 @@ public:
   }
 
   // What Formula::shared gives at the far end, for the thread's right-hand side k.
-  [[nodiscard]] QUIVER_INLINE Scaled<T, Vector<T, Formula::halo_cell>> spinor(const End& far, int k = 0) const {
+  [[nodiscard]] QUIVER_INLINE auto spinor(const End& far, int k = 0) const {
     const Path path = paths(args_).spinor;
     const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
     if constexpr (has_halos && version != HopVersion::general && Formula::reads_halos_alike)
       return Formula::shared_or_halo(far.remote ? halo.data : in_[k].data, far.remote, far.index, far.leg, args_.sign,
                                      path);
+    else if constexpr (Formula::halo_cell == Formula::cell)
+      return far.remote ? Formula::shared(halo, far.index, far.leg, args_.sign, ReadPath::direct)
+                        : Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
     else
       return far.remote ? Cell<Formula::format, Formula::halo_cell>::read_scaled(halo, far.index, ReadPath::direct)
                         : Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
@@ -129,63 +132,65 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
   static constexpr int sums = hop_sums * Formula::width;
   static constexpr bool has_term = !std::is_same_v<Term, NoTerm>;
 
+  // A hop in half precision is bound by its instructions, so it unpacks the clover term once for all its uses.
+  static constexpr bool holds_term =
+      std::is_same_v<Term, CloverTerm> && Formula::format == Format::i16 && version < HopVersion::part;
+  using HeldTerm = std::conditional_t<holds_term, UnpackedClover, NoTerm>;
+
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
-    const int site = args.sites != nullptr ? args.sites[item] : item;
+    const int site = args.sites[item];
     const int first = row * Formula::width;
-    if (has_read_paths && args.x_prefetch) prefetch_operands(args, first, site);
     Value hop[Formula::width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    HeldTerm held;
+    if constexpr (holds_term)
+      held =
+          CloverCodec<Format::i16>::unpack(args.term.clover, site, paths(args).clover, static_cast<T>(args.term.shift));
     QUIVER_UNROLL
     for (int k = 0; k < Formula::width; k++)
-      if (k == 0 || first + k < args.count) finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site);
+      if (k == 0 || first + k < args.count)
+        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held);
   }
 
-  // The epilogue would wait for memory once for each of them.
-  static QUIVER_INLINE void prefetch_operands(const Args& args, int first, int site) {
-    QUIVER_UNROLL
-    for (int k = 0; k < Formula::width; k++) {
-      if (k > 0 && first + k >= args.count) continue;
-      const HopOutput output = args.outputs[first + k];
-      if (output.x.data != nullptr) Storage::prefetch(output.x.data, site);
-      if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, site);
-    }
-  }
+  static QUIVER_INLINE auto paths(const Args& args) { return Neighbours<Formula, version>::paths(args); }
 
-  static QUIVER_INLINE Value times_term(const Value& v, const Args& args, int site, TermUse use) {
-    if constexpr (has_term)
-      return Term::template apply<Formula::format>(v, args.term, site, Neighbours<Formula, version>::paths(args).clover,
-                                                   use);
-    else
-      return v;
-  }
-
-  static QUIVER_INLINE void finish(double* sum, Value v, const Args& args, const HopOutput& output, int site) {
-    const auto read_x = [&] { return Storage::read(output.x, site, Neighbours<Formula, version>::paths(args).x); };
-    const auto a = static_cast<T>(args.a);
-    const auto b = static_cast<T>(args.b);
-    if (has_term && args.clover_step == CloverStep::on_x) {
-      v = mad(b, times_term(read_x(), args, site, TermUse::on_x), a * v);
-    } else {
-      if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, args, site, TermUse::on_hop);
-      v = a * v;
-      if (output.x.data != nullptr) v = mad(b, read_x(), v);
+  static QUIVER_INLINE void finish(double* sum, Value v, const Args& args, const HopOutput& output, int site,
+                                   const HeldTerm& held) {
+    const auto times_term = [&](const Value& w, [[maybe_unused]] TermUse use) {
+      if constexpr (holds_term)
+        return held * w;
+      else if constexpr (has_term)
+        return Term::template apply<Formula::format>(w, args.term, site, paths(args).clover, use);
+      else
+        return w;
+    };
+    const auto read = [&](T factor, const Source& field, Path path) {
+      const auto cell = Storage::read_packed(field, site, path);
+      return (factor * cell.factor) * cell.value;
+    };
+    if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, TermUse::on_hop);
+    if (output.x.data != nullptr) {
+      Value x = read(static_cast<T>(args.b), output.x, paths(args).x);
+      if (has_term && args.clover_step == CloverStep::on_x) x = times_term(x, TermUse::on_x);
+      v = mad(static_cast<T>(args.a), v, x);
+    } else if (args.a != 1) {
+      v = static_cast<T>(args.a) * v;
     }
     if (output.dot_with != nullptr) {
-      Value other = Storage::read({output.dot_with}, site, ReadPath::direct);
+      const Value other = read(1, {output.dot_with}, ReadPath::direct);
       if (args.steps) {
-        const Value old = other;
-        other = v;
-        v = mad(static_cast<T>(output.step->re), v, old);
-      }
-      if (args.weighs)
+        const Value stepped = mad(static_cast<T>(output.step->re), v, other);
+        Storage::add_dot(sum[1], sum[2], v, stepped);
+        v = stepped;
+      } else if (Formula::cell == 3 && args.weighs) {
         sum[0] += args.weight * Storage::norm2(other);
-      else
+      } else {
         Storage::add_dot(sum[1], sum[2], other, v);
+      }
     }
     Storage::write(output.out, site, v);
     if (args.sums) sum[0] += Storage::norm2(v);
-    if (has_term && output.second != nullptr)
-      Storage::write(output.second, site, times_term(v, args, site, TermUse::second));
+    if (has_term && output.second != nullptr) Storage::write(output.second, site, times_term(v, TermUse::second));
   }
 };
 

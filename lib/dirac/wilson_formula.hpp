@@ -14,8 +14,9 @@ template <Format storage> struct WilsonProjection {
 
   static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, Path path) {
     if (leg.mu == 3) return Cell<format, cell>::read_half(in, site, path, leg.dir * sign > 0);
-    const auto psi = Cell<format, cell>::read_scaled(in, site, path);
-    return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<T>(sign)), psi.factor};
+    const auto psi = Cell<format, cell>::read_packed(in, site, path);
+    using Sign = std::conditional_t<format == Format::i16, int, T>;
+    return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<Sign>(sign)), psi.factor};
   }
 
   // Without a scale, a halo's record lies like the upper half of a spinor.
@@ -65,8 +66,11 @@ template <Format format> Stencil wilson_stencil(const LinkField& links) {
       // A batch in half precision is bound by arithmetic, of which unpacking the links is a fifth.
       if constexpr (has_read_paths && format == Format::i16)
         if (count > 1 && version != HopVersion::general)
-          return clover ? compile_tuned_hop<WilsonFormula<format, R::value, 2>, CloverTerm>(version)
-                        : compile_tuned_hop<WilsonFormula<format, R::value, 2>, NoTerm>(version);
+          return with_constant<2, 3>(count % 3 == 0 && !getenv("X_NARROW") ? 3 : 2, [&]<class Width>(Width) {
+            using Formula = WilsonFormula<format, R::value, Width::value>;
+            return clover ? compile_tuned_hop<Formula, CloverTerm>(version)
+                          : compile_tuned_hop<Formula, NoTerm>(version);
+          });
       return compile_hop<WilsonFormula<format, R::value, 1>, CloverTerm>(version, clover);
     });
   };

@@ -40,6 +40,20 @@ public:
     return fixed ? scaled.factor * scaled.value : scaled.value;
   }
 
+  // As read_scaled, but half-precision numbers stay packed.
+  static QUIVER_INLINE auto read_packed(const Source& source, int site, Path path) {
+    if constexpr (fixed) {
+      const auto words = Storage::read(source, site, path);
+      Scaled<T, Vector<Fixed, n>> result;
+      QUIVER_UNROLL
+      for (int i = 0; i < n; i++) result.value[i] = {{words.word[i], 0}, {words.word[i], 1}};
+      result.factor = words.template get<float>(n);
+      return result;
+    } else {
+      return read_scaled(source, site, path);
+    }
+  }
+
   // The upper or lower two spins of a spinor, without reading the others.
   static QUIVER_INLINE Scaled<T, Vector<T, 6>> read_half(const Source& source, int site, Path path, bool lower) {
     static_assert(n == 12);
@@ -71,8 +85,11 @@ public:
     Words<cell_bytes(format, m)> words;
     if constexpr (fixed) {
 
-      const float largest = largest_in(v);
-      const float scale = fixed_one * inverse_of(largest);
+      constexpr float smallest_scale = 1e-33F; // below this the reciprocal would overflow
+      float largest = 0;
+      QUIVER_UNROLL
+      for (int i = 0; i < 2 * n; i++) largest = max_or_nan(largest, std::fabs(v.real(i)));
+      const float scale = largest > smallest_scale ? fixed_one * reciprocal(largest) : 0;
       QUIVER_UNROLL
       for (int i = 0; i < n; i++) words.word[i] = to_fixed(v[i].re, v[i].im, scale);
       words.set(n, largest);
@@ -84,50 +101,37 @@ public:
   }
 
   // A cell's share of a sum. Converting each number to double would cost a half-precision hop a tenth of its time, so
-  // there they are added in single precision, as fractions of the largest, whose squares cannot underflow.
+  // there they are added in single precision, unless that runs out of range.
   static QUIVER_INLINE double norm2(const Vector<T, n>& v) {
     if constexpr (fixed) {
-      const double largest = largest_in(v);
-      const Vector<T, n> w = inverse_of(largest_in(v)) * v;
-      float sum = 0;
+      Complex<float> sum{};
       QUIVER_UNROLL
-      for (int i = 0; i < 2 * n; i++) sum = mad(w.real(i), w.real(i), sum);
-      return largest * largest * sum;
-    } else {
-      double sum = 0;
-      add_norm2(sum, v);
-      return sum;
+      for (int i = 0; i < n; i++) sum = {mad(v[i].re, v[i].re, sum.re), mad(v[i].im, v[i].im, sum.im)};
+      if (is_in_range(sum.re + sum.im)) return sum.re + sum.im;
     }
+    double sum = 0;
+    add_norm2(sum, v);
+    return sum;
   }
 
   // Adds the sum of conj(x) y.
   static QUIVER_INLINE void add_dot(double& re, double& im, const Vector<T, n>& x, const Vector<T, n>& y) {
     if constexpr (fixed) {
-      const double largest = largest_in(y);
-      const Vector<T, n> w = inverse_of(largest_in(y)) * y;
       Complex<float> sum{};
       QUIVER_UNROLL
-      for (int i = 0; i < n; i++) sum = mad(conj(x[i]), w[i], sum);
-      re += largest * sum.re, im += largest * sum.im;
-    } else {
-      quiver::add_dot(re, im, x, y);
+      for (int i = 0; i < n; i++) sum = mad(conj(x[i]), y[i], sum);
+      if (is_in_range(std::fabs(sum.re) + std::fabs(sum.im))) {
+        re += sum.re, im += sum.im;
+        return;
+      }
     }
+    quiver::add_dot(re, im, x, y);
   }
 
 private:
   using Storage = Tiles<bytes>;
 
-  static QUIVER_INLINE float largest_in(const Vector<T, n>& v) {
-    float largest = 0;
-    QUIVER_UNROLL
-    for (int i = 0; i < 2 * n; i++) largest = max_or_nan(largest, std::fabs(v.real(i)));
-    return largest;
-  }
-
-  static QUIVER_INLINE float inverse_of(float largest) {
-    constexpr float smallest = 1e-33F; // below this a scale would overflow
-    return largest > smallest ? reciprocal(largest) : 0;
-  }
+  static QUIVER_INLINE bool is_in_range(float sum) { return sum > 1e-30F && sum < 1e30F; }
 
   static QUIVER_INLINE float read_scale(const Source& source, int site, Path path) {
     static_assert(n % 4 == 0, "the scale must be a piece of its own");

@@ -46,6 +46,28 @@ template <class T> struct CloverBlock {
   }
 };
 
+// multiply(b, v) for the part v of each chirality b. The result is twice as large as that suggests.
+template <class T> QUIVER_INLINE Spinor<T> by_chirality(const Spinor<T>& psi, const auto& multiply) {
+  HalfSpinor<T> chiral[2];
+  QUIVER_UNROLL
+  for (int i = 0; i < 6; i++) chiral[0][i] = psi[i] + psi[i + 6], chiral[1][i] = psi[i] - psi[i + 6];
+  QUIVER_UNROLL
+  for (int b = 0; b < 2; b++) chiral[b] = multiply(b, chiral[b]);
+  Spinor<T> result;
+  QUIVER_UNROLL
+  for (int i = 0; i < 6; i++) result[i] = chiral[0][i] + chiral[1][i], result[i + 6] = chiral[0][i] - chiral[1][i];
+  return result;
+}
+
+// A half-precision term, ready for use.
+struct UnpackedClover {
+  CloverBlock<float> halved[2];
+
+  QUIVER_INLINE Spinor<float> operator*(const Spinor<float>& psi) const {
+    return by_chirality(psi, [&](int b, const HalfSpinor<float>& v) { return halved[b] * v; });
+  }
+};
+
 constexpr int clover_bytes(Format format) { return 72 * bytes_per_real(format) + (format == Format::i16 ? 8 : 0); }
 
 template <Format format> class CloverCodec {
@@ -77,21 +99,27 @@ public:
     }
   }
 
+  // matrix + shift, in half precision
+  static QUIVER_INLINE UnpackedClover unpack(const Source& source, int site, Path path, T shift) {
+    const auto [scale, mean] = read_scale_and_mean(source, site, path);
+    const auto words = Storage::template read<144>(source, site, path);
+    UnpackedClover term;
+    QUIVER_UNROLL
+    for (int i = 0; i < 72; i++) {
+      const float entry = (scale / 2) * Fixed{words.word[i / 2], i % 2};
+      term.halved[i / 36].number[i % 36] = i % 36 < 6 ? entry + (shift + mean) / 2 : entry;
+    }
+    return term;
+  }
+
   // (matrix + shift) psi
   static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, Path path, const Spinor<T>& psi, T shift) {
-    const auto [scale, mean] = read_scale_and_mean(source, site, path);
-    const T half_scale = scale / 2;
-    if constexpr (fixed) shift += mean;
-    HalfSpinor<T> chiral[2];
-    QUIVER_UNROLL
-    for (int i = 0; i < 6; i++) chiral[0][i] = psi[i] + psi[i + 6], chiral[1][i] = psi[i] - psi[i + 6];
-    QUIVER_UNROLL
-    for (int b = 0; b < 2; b++)
-      chiral[b] = mad(shift / 2, chiral[b], half_scale * (read_block(source, site, b, path) * chiral[b]));
-    Spinor<T> result;
-    QUIVER_UNROLL
-    for (int i = 0; i < 6; i++) result[i] = chiral[0][i] + chiral[1][i], result[i + 6] = chiral[0][i] - chiral[1][i];
-    return result;
+    if constexpr (fixed)
+      return unpack(source, site, path, shift) * psi;
+    else
+      return by_chirality(psi, [&](int b, const HalfSpinor<T>& v) {
+        return mad(shift / 2, v, T{0.5} * (read_block(source, site, b, path) * v));
+      });
   }
 
   static QUIVER_INLINE void write(std::byte* field, int site, const CloverBlock<double> (&blocks)[2]) {

@@ -17,8 +17,9 @@ std::string describe(const Field& f) {
 Field::Field(const Lattice& lattice, Shape shape, Format format, int count)
     : lattice_(lattice), shape_(shape), format_(format) {
   const std::int64_t cell_count = std::int64_t{shape.slices()} * padded(lattice.half_volume());
-  require(cell_count <= max_local_volume, "a field of {} would have {} cells on one rank; the limit is {}",
-          describe(*this), cell_count, max_local_volume);
+  const std::int64_t most = context().device.info().is_gpu ? most_records : max_local_volume;
+  require(cell_count <= most, "a field of {} would have {} cells on one rank; the limit is {}", describe(*this),
+          cell_count, most);
   vectors_.reserve(count);
   for (int k = 0; k < count; k++) vectors_.push_back({context().device.allocate(vector_bytes()), 0});
 }

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "fields/halo.hpp"
+#include "fields/tiles.hpp"
 #include "runtime/context.hpp"
 #include "runtime/to_device.hpp"
 
@@ -18,8 +19,6 @@ bool is_on_surface(const Geometry& geometry, const Site& site, int depth, int fi
     if (geometry.leaves(site, {mu, 1}, depth) || geometry.leaves(site, {mu, -1}, depth)) return true;
   return false;
 }
-
-int slab_thickness(int order) { return 32 >> order; }
 
 std::vector<int> in_slabs(const Geometry& geometry, const std::vector<int>& sites, int thickness) {
   std::vector<std::vector<int>> slabs(geometry.extent[2] / thickness + 1);
@@ -49,9 +48,10 @@ struct Lattice::State {
 Lattice::Lattice(Context& context, const Extents& global) {
   check_extents(global, "lattice");
   const Subvolume part = context.comm.split(global);
-  require(volume_of(part.local) <= max_local_volume,
+  const std::int64_t most = context.device.info().is_gpu ? most_records : max_local_volume;
+  require(volume_of(part.local) <= most,
           "lattice {} is too large: a rank would hold {} sites, and can hold at most {}; use more ranks",
-          to_string(global), volume_of(part.local), max_local_volume);
+          to_string(global), volume_of(part.local), most);
   std::array<bool, 4> split{};
   for (int mu = 0; mu < 4; mu++)
     split[mu] = context.comm.grid()[mu] > 1 || ((context.options.partition >> mu) & 1) != 0;
@@ -72,12 +72,16 @@ TuneKey Lattice::key(std::string name, std::string aux) const {
 }
 
 int Lattice::orders() const {
-
-  return half_volume() > sites_that_stay_in_cache && local()[2] > slab_thickness(3) ? 4 : 1;
+  constexpr int most = 5;
+  return half_volume() > sites_that_stay_in_cache ? std::clamp<int>(std::bit_width<unsigned>(local()[2] / 3), 1, most)
+                                                  : 1;
 }
 
 SiteList Lattice::sites(Parity parity, Region region, int depth, int order) const {
-  if (region == Region::all && order == 0) return {nullptr, half_volume()};
+  const int slabs = 1 << order;
+  const int layer = geometry().stride[3] / slabs;
+  if (region == Region::all && (order == 0 || geometry().stride[3] % (slabs * warp_size) == 0))
+    return {nullptr, half_volume(), slabs, Divisor(layer * local()[3]), Divisor(layer)};
   Buffer& list = state_->lists[region == Region::all ? std::tuple{Parity::even, region, 0, order}
                                                      : std::tuple{parity, region, depth, order}];
   if (!list) {
@@ -88,7 +92,7 @@ SiteList Lattice::sites(Parity parity, Region region, int depth, int order) cons
         return is_on_surface(geometry(), geometry().site(index, parity), depth, x_goes_ahead() ? 1 : 0) !=
                (region == Region::surface);
       });
-    list = to_device(context().device, order == 0 ? sites : in_slabs(geometry(), sites, slab_thickness(order)));
+    list = to_device(context().device, order == 0 ? sites : in_slabs(geometry(), sites, local()[2] / slabs));
   }
   return {list.as<int>(), static_cast<int>(list.size() / sizeof(int))};
 }

@@ -14,10 +14,21 @@ class HaloExchange;
 
 inline constexpr int sites_that_stay_in_cache = 1 << 16;
 
-// Indices of sites of one parity, in device memory. Without a list, the first `count` sites are meant.
+// Indices of sites of one parity: a list in device memory, or else all of them, slab by slab.
 struct SiteList {
   const int* sites = nullptr;
   int count = 0;
+  int slabs = 1;
+  Divisor slab = {};  // its sites,
+  Divisor layer = {}; // and those in one time slice
+
+  QUIVER_INLINE int operator[](int item) const {
+    if (sites != nullptr) return sites[item];
+    if (slabs == 1) return item;
+    const int number = slab.quotient(item);
+    const int within = item - number * slab.value();
+    return within + (layer.quotient(within) * (slabs - 1) + number) * layer.value();
+  }
 };
 
 // Which sites a launch of a hop covers. The interior needs no halos, or only those that go ahead.

@@ -9,6 +9,10 @@
 
 namespace quiver {
 
+// Of one array on a GPU, where pieces are counted in 32 bits: a tenth of a hop's instructions would go on longer
+// counts.
+inline constexpr int most_records = 1 << 28;
+
 template <int bytes> struct Words {
   std::uint32_t word[(bytes + 3) / 4];
 
@@ -64,18 +68,27 @@ public:
   }
 
 private:
+  // Where a site's first piece of this width lies, were it the first of the record.
+  template <int width> static QUIVER_INLINE std::size_t start_of(int site) {
+    constexpr unsigned pieces_in_tile = record_bytes * warp_size / width;
+    using Count =
+        std::conditional_t<has_read_paths && record_bytes <= 16 * width, unsigned, std::size_t>; // see most_records
+    return std::size_t{width} *
+           (static_cast<unsigned>(site) + static_cast<unsigned>(site) / warp_size * Count{pieces_in_tile - warp_size});
+  }
+
   template <int bytes, class Visit> static QUIVER_INLINE void for_each_piece(int site, int position, Visit visit) {
-    const auto lane = static_cast<unsigned>(site) % warp_size;
-    const std::size_t start =
-        std::size_t{static_cast<unsigned>(site) - lane} * record_bytes + static_cast<unsigned>(position) * warp_size;
+    const std::size_t skipped = static_cast<unsigned>(position) * warp_size;
     constexpr int whole = bytes / 16 * 16;
     QUIVER_UNROLL
-    for (int at = 0; at < whole; at += 16) visit.template operator()<16>(start + lane * 16 + at * warp_size, at / 4);
-    if constexpr ((bytes & 8) != 0) visit.template operator()<8>(start + lane * 8 + whole * warp_size, whole / 4);
+    for (int at = 0; at < whole; at += 16)
+      visit.template operator()<16>(start_of<16>(site) + skipped + at * warp_size, at / 4);
+    if constexpr ((bytes & 8) != 0)
+      visit.template operator()<8>(start_of<8>(site) + skipped + whole * warp_size, whole / 4);
     if constexpr ((bytes & 4) != 0)
-      visit.template operator()<4>(start + lane * 4 + (bytes & ~7) * warp_size, (bytes & ~7) / 4);
+      visit.template operator()<4>(start_of<4>(site) + skipped + (bytes & ~7) * warp_size, (bytes & ~7) / 4);
     if constexpr ((bytes & 2) != 0)
-      visit.template operator()<2>(start + lane * 2 + (bytes & ~3) * warp_size, bytes / 4);
+      visit.template operator()<2>(start_of<2>(site) + skipped + (bytes & ~3) * warp_size, bytes / 4);
   }
 };
 

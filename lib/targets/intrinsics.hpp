@@ -86,6 +86,45 @@ QUIVER_INLINE float from_fixed(std::uint32_t word, int which) {
 #endif
 }
 
+// A number that is still packed, for the operations below. They unpack it on the way, by a GPU's 16-bit dot product.
+struct Fixed {
+  std::uint32_t word;
+  int which;
+  int sign = 1;
+
+  friend QUIVER_INLINE Fixed operator-(Fixed a) { return {a.word, a.which, -a.sign}; }
+  // The stored bits times a weight that fits a byte, plus c.
+  template <bool is_signed> [[nodiscard]] QUIVER_INLINE int weighted(int weight, int c) const {
+#ifdef __CUDA_ARCH__
+    int result;
+    if constexpr (is_signed)
+      asm("dp2a.lo.u32.s32 %0, %1, %2, %3;" : "=r"(result) : "r"(word), "r"((weight & 0xff) << (8 * which)), "r"(c));
+    else
+      asm("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(word), "r"(weight << (8 * which)), "r"(c));
+    return result;
+#else
+    return static_cast<int>((word >> (16 * which)) & 0xffffU) * weight + c;
+#endif
+  }
+};
+
+// s b + a, for s = 1 or -1. The sum is taken in the mantissa of 3 * 2^22.
+QUIVER_INLINE float mad(int s, Fixed b, Fixed a) {
+  const int sum = a.weighted<true>(a.sign, b.weighted<true>(s * b.sign, 0x4b400000 - 32768 * (a.sign + s * b.sign)));
+#ifdef __CUDA_ARCH__
+  return fmaf(__int_as_float(sum), fixed_unit, -0x3p22F * fixed_unit);
+#else
+  return static_cast<float>(sum - 0x4b400000) * fixed_unit;
+#endif
+}
+
+// The bits fill the top of the mantissa of 2^16, so that removing the offset costs under a hundredth of a unit.
+QUIVER_INLINE float operator*(float factor, Fixed a) {
+  const float scale = factor * fixed_unit;
+  return static_cast<float>(a.sign) *
+         mad(std::bit_cast<float>(a.weighted<false>(128, 0x47800000)), scale, -0x3p15F * scale);
+}
+
 // Packs two numbers, each multiplied by `scale` into [-fixed_one, fixed_one].
 QUIVER_INLINE std::uint32_t to_fixed(float first, float second, float scale) {
   constexpr float offset = 0x1p23F + 0x1p15F;

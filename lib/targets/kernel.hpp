@@ -48,6 +48,8 @@ struct LaunchRange {
   Range range;
   int run_length = 1; // items for each thread. It affects rounding, so it follows from the range alone
   SumTarget sums;
+  bool backward = false; // set by the target: the last items go first
+  bool early = true;
 
   [[nodiscard]] constexpr int threads() const {
     const int warps = (range.items + warp_size - 1) / warp_size;

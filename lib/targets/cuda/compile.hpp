@@ -73,22 +73,24 @@ __device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, in
 
 // Every kernel calls this before it touches memory. From sm_90 on a kernel is started while the one before it still
 // runs, and waits here.
-__device__ __forceinline__ void follow_last_kernel() {
+__device__ __forceinline__ void follow_last_kernel(bool early = true) {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+  if (early) asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
 template <class K>
 __global__ void run(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
   constexpr int sums = sums_of<K>();
-  follow_last_kernel();
+  follow_last_kernel(on.early);
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int threads = row < on.range.rows
                           ? (longest_run_of<K>() > 1 ? on.threads() : (on.range.items + warp_size - 1) & -warp_size)
                           : 0;
 #pragma unroll 1
-  for (int thread = blockIdx.y * blockDim.x + threadIdx.x; thread < threads; thread += gridDim.y * blockDim.x) {
+  for (int turn = blockIdx.y * blockDim.x + threadIdx.x; turn < threads; turn += gridDim.y * blockDim.x) {
+    const int thread = on.backward ? (threads - 1 - turn) ^ (warp_size - 1) : turn;
     if constexpr (sums == 0) {
       if (thread < on.range.items) K::run(args, thread, row);
     } else {

@@ -67,7 +67,13 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
                                         : (range.range.rows + param.block_rows - 1) / param.block_rows,
                   std::min({covering, param.grid > 0 ? param.grid : covering, most_blocks}));
   const dim3 block(param.block_items, param.block_rows);
-  enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &range);
+  // A kernel that starts where the last one ended finds the fields that they share still in cache.
+  thread_local bool backward = false;
+  static const bool early = getenv("X_EARLY");
+  LaunchRange directed = range;
+  directed.backward = backward = !backward;
+  directed.early = early || range.sums.limbs != nullptr;
+  enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &directed);
   if (range.sums.limbs != nullptr && range.sums.finish)
     enqueue(device, stream, reinterpret_cast<const void*>(&finish_sums),
             (range.sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &range.sums);
