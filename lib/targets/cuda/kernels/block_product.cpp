@@ -4,6 +4,7 @@
 #include "multigrid/block_product.hpp"
 
 #include "runtime/context.hpp"
+#include "target/compile.hpp"
 
 #include <cuda_fp16.h>
 
