@@ -11,5 +11,10 @@ function(quiver_layer name)
                                                   VISIBILITY_INLINES_HIDDEN ON)
   if(layer_KERNELS AND QUDA_TARGET_TYPE STREQUAL "CUDA")
     set_source_files_properties(${layer_KERNELS} PROPERTIES LANGUAGE CUDA)
+  elseif(layer_KERNELS AND QUIVER_SANITIZE)
+    # These checks keep a site's numbers out of registers, and make kernels three times slower. AddressSanitizer still
+    # sees every access to a field.
+    set_source_files_properties(${layer_KERNELS} PROPERTIES COMPILE_OPTIONS
+      "-fno-sanitize-address-use-after-scope;-fno-sanitize=null,alignment,object-size,pointer-overflow,vptr")
   endif()
 endfunction()

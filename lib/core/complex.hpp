@@ -70,12 +70,19 @@ template <class A, class T, int n> QUIVER_INLINE Vector<T, n> mad(A a, const Vec
   return result;
 }
 
-template <int n> QUIVER_INLINE Vector<float, n> operator*(float a, const Vector<Fixed, n>& x) {
-  Vector<float, n> result;
-  QUIVER_UNROLL
-  for (int i = 0; i < 2 * n; i++) result.real(i) = a * x.real(i);
-  return result;
-}
+// n complex numbers in 16-bit fixed point.
+template <int n> struct FixedVector {
+  std::uint32_t word[n];
+
+  QUIVER_INLINE Complex<Fixed> operator[](int i) const { return {{word[i], 0}, {word[i], 1}}; }
+
+  friend QUIVER_INLINE Vector<float, n> operator*(float a, const FixedVector& x) {
+    Vector<float, n> result;
+    QUIVER_UNROLL
+    for (int i = 0; i < n; i++) result[i] = {a * x[i].re, a * x[i].im};
+    return result;
+  }
+};
 
 // Sums are kept in double precision, whatever T is.
 template <class T, int n> QUIVER_INLINE void add_re_dot(double& sum, const Vector<T, n>& x, const Vector<T, n>& y) {

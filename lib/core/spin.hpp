@@ -16,9 +16,9 @@ template <class T> using Spinor = Vector<T, 12>;
 template <class T> using HalfSpinor = Vector<T, 6>;
 
 // Element i of a_k v, where v is the half spinor that starts at element `first`.
-template <class T, int n> QUIVER_INLINE Complex<T> spin_block(int k, const Vector<T, n>& v, int first, int i) {
-  const Complex<T> same = v[first + i];
-  const Complex<T> other = v[first + (i + 3) % 6];
+QUIVER_INLINE auto spin_block(int k, const auto& v, int first, int i) {
+  const auto same = v[first + i];
+  const auto other = v[first + (i + 3) % 6];
   if (k == 0) return times_i(other);
   if (k == 1) return i < 3 ? -other : other;
   return i < 3 ? times_i(same) : -times_i(same);
@@ -32,7 +32,7 @@ template <class T> QUIVER_INLINE HalfSpinor<T> project_in_space(const Spinor<T>&
   return h;
 }
 
-QUIVER_INLINE HalfSpinor<float> project_in_space(const Spinor<Fixed>& psi, int k, int s) {
+QUIVER_INLINE HalfSpinor<float> project_in_space(const FixedVector<12>& psi, int k, int s) {
   HalfSpinor<float> h;
   QUIVER_UNROLL
   for (int i = 0; i < 6; i++) {

@@ -63,7 +63,7 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
       }
     }
     HopKernelOf<Formula, version, NoTerm>::finish(sum, mix_halves(T{0.5} * chiral), args,
-                                                  args.outputs[row * slices + slice], site, {});
+                                                  args.outputs[row * slices + slice], site);
   }
 };
 

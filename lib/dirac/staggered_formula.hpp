@@ -55,9 +55,8 @@ template <Format format> Stencil staggered_stencil(const LinkField* fat, const L
     return with_constant<Recon::r9, Recon::r13, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
         if (count > 1 && version != HopVersion::general)
-          return count % 6 == 0 && !getenv("X_NARROW")
-                     ? compile_tuned_hop<StaggeredFormula<format, R::value, 6>, NoTerm>(version)
-                     : compile_tuned_hop<StaggeredFormula<format, R::value, 4>, NoTerm>(version);
+          return count % 6 == 0 ? compile_tuned_hop<StaggeredFormula<format, R::value, 6>, NoTerm>(version)
+                                : compile_tuned_hop<StaggeredFormula<format, R::value, 4>, NoTerm>(version);
       return compile_hop<StaggeredFormula<format, R::value, 1>, NoTerm>(version, false);
     });
   };

@@ -133,15 +133,44 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
   static constexpr bool has_term = !std::is_same_v<Term, NoTerm>;
 
   // A hop in half precision is bound by its instructions, so it unpacks the clover term once for all its uses.
-  static constexpr bool holds_term =
-      std::is_same_v<Term, CloverTerm> && Formula::format == Format::i16 && version < HopVersion::part;
+  static constexpr bool holds_term = std::is_same_v<Term, CloverTerm> && Formula::format == Format::i16 &&
+                                     Formula::width == 1 && version < HopVersion::part;
   using HeldTerm = std::conditional_t<holds_term, UnpackedClover, NoTerm>;
+
+  // What the epilogue reads. Each read would wait for the last write, so all go first if the registers can hold them.
+  using Packed = decltype(Storage::read_packed({}, 0, ReadPath::direct));
+  struct Operands {
+    Packed x, dot_with;
+  };
+  static constexpr bool reads_ahead = has_read_paths && Formula::cell == 3 && Formula::width * Storage::bytes <= 96;
+
+  // Left alone, the compiler may start too few loads at once, or miss a step in occupancy by a few registers.
+  static constexpr int warps_for_speed() {
+    const bool is_batch = Formula::width > 1 || (Formula::cell == 12 && !Neighbours<Formula, version>::streams);
+    if (version >= HopVersion::part) return 0;
+    if (is_batch) return Formula::format == Format::f64 ? 8 : 12;
+    return holds_term ? 12 : 0;
+  }
+  static constexpr int resident_warps = warps_for_speed();
+
+  static QUIVER_INLINE Operands operands_of(const Args& args, const HopOutput& output, int site) {
+    Operands operands;
+    if (output.x.data != nullptr) operands.x = Storage::read_packed(output.x, site, paths(args).x);
+    if (output.dot_with != nullptr) operands.dot_with = Storage::read_packed({output.dot_with}, site, ReadPath::direct);
+    return operands;
+  }
 
   static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
     const int site = args.sites[item];
     const int first = row * Formula::width;
     Value hop[Formula::width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    Operands operands[Formula::width];
+    if constexpr (reads_ahead) {
+      QUIVER_UNROLL
+      for (int k = 0; k < Formula::width; k++)
+        if (k == 0 || first + k < args.count) operands[k] = operands_of(args, args.outputs[first + k], site);
+    }
     HeldTerm held;
     if constexpr (holds_term)
       held =
@@ -149,13 +178,14 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
     QUIVER_UNROLL
     for (int k = 0; k < Formula::width; k++)
       if (k == 0 || first + k < args.count)
-        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held);
+        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held,
+               reads_ahead ? &operands[k] : nullptr);
   }
 
   static QUIVER_INLINE auto paths(const Args& args) { return Neighbours<Formula, version>::paths(args); }
 
   static QUIVER_INLINE void finish(double* sum, Value v, const Args& args, const HopOutput& output, int site,
-                                   const HeldTerm& held) {
+                                   const HeldTerm& held = {}, const Operands* ahead = nullptr) {
     const auto times_term = [&](const Value& w, [[maybe_unused]] TermUse use) {
       if constexpr (holds_term)
         return held * w;
@@ -164,20 +194,20 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
       else
         return w;
     };
-    const auto read = [&](T factor, const Source& field, Path path) {
-      const auto cell = Storage::read_packed(field, site, path);
-      return (factor * cell.factor) * cell.value;
-    };
+
     if (has_term && args.clover_step == CloverStep::on_hop) v = times_term(v, TermUse::on_hop);
     if (output.x.data != nullptr) {
-      Value x = read(static_cast<T>(args.b), output.x, paths(args).x);
+      const Packed cell = ahead != nullptr ? ahead->x : Storage::read_packed(output.x, site, paths(args).x);
+      Value x = (static_cast<T>(args.b) * cell.factor) * cell.value;
       if (has_term && args.clover_step == CloverStep::on_x) x = times_term(x, TermUse::on_x);
       v = mad(static_cast<T>(args.a), v, x);
     } else if (args.a != 1) {
       v = static_cast<T>(args.a) * v;
     }
     if (output.dot_with != nullptr) {
-      const Value other = read(1, {output.dot_with}, ReadPath::direct);
+      const Packed cell =
+          ahead != nullptr ? ahead->dot_with : Storage::read_packed({output.dot_with}, site, ReadPath::direct);
+      const Value other = cell.factor * cell.value;
       if (args.steps) {
         const Value stepped = mad(static_cast<T>(output.step->re), v, other);
         Storage::add_dot(sum[1], sum[2], v, stepped);

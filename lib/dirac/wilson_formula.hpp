@@ -66,11 +66,8 @@ template <Format format> Stencil wilson_stencil(const LinkField& links) {
       // A batch in half precision is bound by arithmetic, of which unpacking the links is a fifth.
       if constexpr (has_read_paths && format == Format::i16)
         if (count > 1 && version != HopVersion::general)
-          return with_constant<2, 3>(count % 3 == 0 && !getenv("X_NARROW") ? 3 : 2, [&]<class Width>(Width) {
-            using Formula = WilsonFormula<format, R::value, Width::value>;
-            return clover ? compile_tuned_hop<Formula, CloverTerm>(version)
-                          : compile_tuned_hop<Formula, NoTerm>(version);
-          });
+          return clover ? compile_tuned_hop<WilsonFormula<format, R::value, 2>, CloverTerm>(version)
+                        : compile_tuned_hop<WilsonFormula<format, R::value, 2>, NoTerm>(version);
       return compile_hop<WilsonFormula<format, R::value, 1>, CloverTerm>(version, clover);
     });
   };

@@ -44,9 +44,9 @@ public:
   static QUIVER_INLINE auto read_packed(const Source& source, int site, Path path) {
     if constexpr (fixed) {
       const auto words = Storage::read(source, site, path);
-      Scaled<T, Vector<Fixed, n>> result;
+      Scaled<T, FixedVector<n>> result;
       QUIVER_UNROLL
-      for (int i = 0; i < n; i++) result.value[i] = {{words.word[i], 0}, {words.word[i], 1}};
+      for (int i = 0; i < n; i++) result.value.word[i] = words.word[i];
       result.factor = words.template get<float>(n);
       return result;
     } else {

@@ -23,7 +23,8 @@ struct OnDevice {
 // Holds the sums of one reduction until a step takes them.
 class Inlet {
 public:
-  Inlet(Context& context, int sources);
+  // For reductions over so many items of each source.
+  Inlet(Context& context, int sources, int items);
 
   // For a kernel that leaves its sums here. Empty if they must be added over ranks first.
   [[nodiscard]] std::optional<SumTarget> target(int per_row, int rows);
@@ -36,6 +37,7 @@ public:
 private:
   Context& context_;
   int values_;
+  int replicas_;
   Buffer limbs_;
   Buffer numbers_;
   Inflow inflow_;

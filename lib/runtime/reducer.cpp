@@ -11,7 +11,6 @@ namespace quiver {
 
 namespace {
 
-constexpr int fewest_slots = 32;
 // A signalling NaN, which no sum can be.
 constexpr std::uint64_t missing = 0x7ff4'0000'0000'0001;
 
@@ -19,12 +18,9 @@ constexpr std::uint64_t missing = 0x7ff4'0000'0000'0001;
 
 bool Reducer::is_global() const { return context_.comm.size() > 1 && !context_.isolated(); }
 
-int Reducer::replicas(int values) {
-  constexpr int most = 8;
-  return static_cast<int>(std::bit_floor<unsigned>(std::clamp(fewest_slots / std::max(values, 1), 1, most)));
-}
-
 SumTarget Reducer::target(int values, For reader) {
+  constexpr int most_replicas = 8;
+  constexpr int fewest_slots = 512;
   Device& device = context_.device;
   const std::size_t slots = std::bit_ceil<std::size_t>(std::max(values, fewest_slots));
   if (slots * sizeof(double) > host_results_.size()) {
@@ -38,9 +34,10 @@ SumTarget Reducer::target(int values, For reader) {
     device.synchronize();
   }
   expected_ = values;
+  const unsigned replicas = std::clamp(fewest_slots / std::max(values, 1), 1, most_replicas);
 
   return {.limbs = limbs_.as<std::int64_t>(),
-          .replicas = replicas(values),
+          .replicas = static_cast<int>(std::bit_floor(replicas)),
           .values = values,
 
           .on_device = device_results_.as<double>(),

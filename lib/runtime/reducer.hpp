@@ -15,8 +15,6 @@ public:
 
   enum class For { host, device };
 
-  // Copies of each of so many sums.
-  static int replicas(int values);
   // For the launches that add up `values` numbers.
   [[nodiscard]] SumTarget target(int values, For reader = For::host);
   // Marks the results as missing. Call it just before the launch that finishes them.

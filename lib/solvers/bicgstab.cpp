@@ -21,8 +21,8 @@ void iterate_bicgstab(Progress& progress) {
   while (shadow.size() < r.size()) shadow.append(noise);
 
   Recurrence<BicgstabScalars> scalars(r);
-  Inlet of_hop(r.context(), r.size());
-  Inlet of_r(r.context(), r.size());
+  Inlet of_hop(r.context(), r.size(), r.cells());
+  Inlet of_r(r.context(), r.size(), r.cells());
   const auto resume = [&] {
     const Complexes rho = blas::dot(shadow, r, progress.refreshed());
     for (const int k : progress.refreshed()) {

@@ -9,7 +9,7 @@ class CgResidual {
 public:
   CgResidual(const LinearOperator& matrix, Field& r, States& states, OnDevice length, Step before, Step after)
       : matrix_(matrix), r_(r), ap_(r.like()), states_(states), length_(length), before_(before), after_(after),
-        curvature_(r.context(), r.size()), outcome_(r.context(), r.size()) {}
+        curvature_(r.context(), r.size(), r.cells()), outcome_(r.context(), r.size(), r.cells()) {}
 
   void update(const Field& p, const Mask& live, int position);
 

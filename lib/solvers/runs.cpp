@@ -38,7 +38,7 @@ void States::step(Step which, int position, const Inlet& sums, const Inlet* more
 }
 
 void States::repeat(const Mask& key, int rows, const std::function<void()>& work) {
-  static const std::int64_t most_cells = getenv("X_GRAPH") ? atoi(getenv("X_GRAPH")) : 1 << 18;
+  constexpr std::int64_t most_cells = 1 << 18;
   constexpr int rows_in_launch = 12; // a longer table is copied from the host
   if (!key_ || key_->size() != key.size() || key.without(*key_)) {
     recording_.reset();

@@ -9,8 +9,6 @@
 
 #ifdef __CUDACC__
 #define QUIVER_INLINE __host__ __device__ __forceinline__
-#elif defined(__SANITIZE_ADDRESS__)
-#define QUIVER_INLINE inline // one large frame would take longer to guard
 #else
 #define QUIVER_INLINE __attribute__((always_inline)) inline
 #endif
@@ -18,7 +16,7 @@
 #ifdef __CUDA_ARCH__
 #define QUIVER_UNROLL _Pragma("unroll")
 #define QUIVER_NO_UNROLL _Pragma("unroll 1")
-#elif defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
+#elif defined(__CUDACC__)
 #define QUIVER_UNROLL
 #define QUIVER_NO_UNROLL
 #else

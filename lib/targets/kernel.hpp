@@ -11,7 +11,8 @@
 //     static QUIVER_INLINE void run(double (&sum)[sums], const Args&, int item, int row);
 //
 // and perhaps `static constexpr int longest_run`: on a large range a thread adds up to that many items before the
-// threads' sums are combined. Kernel sources include "target/compile.hpp" and call compile<Example>().
+// threads' sums are combined. Any kernel may have `resident_warps`: a GPU then gives it all the registers with which so
+// many fit a multiprocessor. Kernel sources include "target/compile.hpp" and call compile<Example>().
 //
 // In a team kernel, several threads work on each item of a row, in three phases with barriers between them. The items
 // of a tile share some memory, in which item i has the place i % warp_size.
@@ -49,7 +50,6 @@ struct LaunchRange {
   int run_length = 1; // items for each thread. It affects rounding, so it follows from the range alone
   SumTarget sums;
   bool backward = false; // set by the target: the last items go first
-  bool early = true;
 
   [[nodiscard]] constexpr int threads() const {
     const int warps = (range.items + warp_size - 1) / warp_size;

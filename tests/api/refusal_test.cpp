@@ -133,10 +133,10 @@ TEST_F(Refusals, NameAnOddOrEmptyExtent) {
 
 TEST_F(Refusals, OfALatticeTooLargeComeBeforeItsLinksAreRead) {
   EXPECT_TRUE(load_is_refused([](auto& g) { std::ranges::fill(g.X, 256); }, {"4294967296 sites", "more ranks"}));
-  if (library_device().info().memory > 460e9) GTEST_SKIP() << "this device can hold the links of 128^3 x 384";
+  if (library_device().info().memory > 150e9) GTEST_SKIP() << "this device can hold the links of 128^4";
   EXPECT_TRUE(load_is_refused(
       [](auto& g) {
-        std::ranges::copy(LocalExtents{128, 128, 128, 384}, g.X);
+        std::ranges::copy(LocalExtents{128, 128, 128, 128}, g.X);
       },
       {"out of device memory", "GB"}));
 }

@@ -73,17 +73,15 @@ __device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, in
 
 // Every kernel calls this before it touches memory. From sm_90 on a kernel is started while the one before it still
 // runs, and waits here.
-__device__ __forceinline__ void follow_last_kernel(bool early = true) {
+__device__ __forceinline__ void follow_last_kernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" : : : "memory");
-  if (early) asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
 #endif
 }
 
-template <class K>
-__global__ void run(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
+template <class K> __device__ __forceinline__ void cover(const typename K::Args& args, const LaunchRange& on) {
   constexpr int sums = sums_of<K>();
-  follow_last_kernel(on.early);
+  follow_last_kernel();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int threads = row < on.range.rows
                           ? (longest_run_of<K>() > 1 ? on.threads() : (on.range.items + warp_size - 1) & -warp_size)
@@ -109,11 +107,32 @@ __global__ void run(const __grid_constant__ typename K::Args args, const __grid_
   }
 }
 
+template <class K>
+__global__ void run(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
+  cover<K>(args, on);
+}
+
+template <class K>
+__global__ void __launch_bounds__(K::resident_warps* warp_size, 1)
+    run_bounded(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
+  cover<K>(args, on);
+}
+
+template <class K> const void* entry_of() {
+  if constexpr (requires {
+                  requires K::resident_warps >
+                  0;
+                })
+    return reinterpret_cast<const void*>(&run_bounded<K>);
+  else
+    return reinterpret_cast<const void*>(&run<K>);
+}
+
 } // namespace cuda
 
 template <class K> Kernel<typename K::Args> compile() {
   static_assert(sizeof(typename K::Args) + sizeof(LaunchRange) <= 4096, "a launch carries 4 KiB of arguments");
-  return {{reinterpret_cast<const void*>(&cuda::run<K>), sums_of<K>(), longest_run_of<K>()}};
+  return {{cuda::entry_of<K>(), sums_of<K>(), longest_run_of<K>()}};
 }
 
 } // namespace quiver

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(K::most_warps* warp_size)
   K::prepare(args, shared, threadIdx.y * warp_size + threadIdx.x, blockDim.y * warp_size);
 #pragma unroll 1
   for (int first = blockIdx.y * warp_size; first < on.range.items; first += gridDim.y * warp_size) {
-    const int item = first + threadIdx.x;
+    const int item = (on.backward ? (on.range.items - 1 - first) & -warp_size : first) + threadIdx.x;
     const bool has_item = item < on.range.items;
     if (first != blockIdx.y * warp_size) __syncthreads(); // the last tile has been read
 #pragma unroll 1

@@ -27,7 +27,7 @@ bool kernels_wait(const Device& device) {
   if (known.first != device.info().id) {
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, finish_sums), "loading a kernel");
-    known = {device.info().id, attributes.ptxVersion >= 90 && !getenv("X_NOPDL")};
+    known = {device.info().id, attributes.ptxVersion >= 90};
   }
   return known.second;
 }
@@ -69,10 +69,10 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
   const dim3 block(param.block_items, param.block_rows);
   // A kernel that starts where the last one ended finds the fields that they share still in cache.
   thread_local bool backward = false;
-  static const bool early = getenv("X_EARLY");
+
   LaunchRange directed = range;
   directed.backward = backward = !backward;
-  directed.early = early || range.sums.limbs != nullptr;
+
   enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &directed);
   if (range.sums.limbs != nullptr && range.sums.finish)
     enqueue(device, stream, reinterpret_cast<const void*>(&finish_sums),
