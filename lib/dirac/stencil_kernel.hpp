@@ -137,12 +137,12 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
                                      Formula::width == 1 && version < HopVersion::part;
   using HeldTerm = std::conditional_t<holds_term, UnpackedClover, NoTerm>;
 
-  // What the epilogue reads. Each read would wait for the last write, so all go first if the registers can hold them.
+  // What the epilogue reads. A read cannot pass an earlier write, so those of small cells are made one source ahead.
   using Packed = decltype(Storage::read_packed({}, 0, ReadPath::direct));
   struct Operands {
     Packed x, dot_with;
   };
-  static constexpr bool reads_ahead = has_read_paths && Formula::cell == 3 && Formula::width * Storage::bytes <= 96;
+  static constexpr bool reads_ahead = has_read_paths && Formula::cell == 3;
 
   // Left alone, the compiler may start too few loads at once, or miss a step in occupancy by a few registers.
   static constexpr int warps_for_speed() {
@@ -165,21 +165,24 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
     const int first = row * Formula::width;
     Value hop[Formula::width] = {};
     Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
-    Operands operands[Formula::width];
-    if constexpr (reads_ahead) {
-      QUIVER_UNROLL
-      for (int k = 0; k < Formula::width; k++)
-        if (k == 0 || first + k < args.count) operands[k] = operands_of(args, args.outputs[first + k], site);
-    }
+    Operands next;
+    if constexpr (reads_ahead) next = operands_of(args, args.outputs[first], site);
     HeldTerm held;
     if constexpr (holds_term)
       held =
           CloverCodec<Format::i16>::unpack(args.term.clover, site, paths(args).clover, static_cast<T>(args.term.shift));
     QUIVER_UNROLL
-    for (int k = 0; k < Formula::width; k++)
-      if (k == 0 || first + k < args.count)
-        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held,
-               reads_ahead ? &operands[k] : nullptr);
+    for (int k = 0; k < Formula::width; k++) {
+      if (k > 0 && first + k >= args.count) return;
+      if constexpr (reads_ahead) {
+        const Operands now = next;
+        if (k + 1 < Formula::width && first + k + 1 < args.count)
+          next = operands_of(args, args.outputs[first + k + 1], site);
+        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held, &now);
+      } else {
+        finish(sum + hop_sums * k, hop[k], args, args.outputs[first + k], site, held);
+      }
+    }
   }
 
   static QUIVER_INLINE auto paths(const Args& args) { return Neighbours<Formula, version>::paths(args); }
