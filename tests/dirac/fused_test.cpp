@@ -87,8 +87,8 @@ TEST_P(Fused, AStepOfCgRidesOnTheLastHop) {
     const Field p = noise(action, 1, 1);
     for (const EvenOdd form : {EvenOdd{Parity::odd, true}, EvenOdd{Parity::even, false}})
       expect_alike(action, 1, [&](Field& r) {
-        Inlet curvature(context, 3);
-        Inlet outcome(context, 3);
+        Inlet curvature(context, 3, 1);
+        Inlet outcome(context, 3, 1);
         ResidualStep step{r, curvature, [&] { return OnDevice{on_device.data(), sizeof(Complex<double>)}; }, outcome};
         Field product = p.like();
         action.reduced_normal(product, p, form, {.live = outer, .norm = true, .step = &step});
