@@ -14,8 +14,8 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
   using Storage = Cell<Formula::format, 12>;
   static constexpr int width = Formula::width;
   static constexpr int sums = hop_sums;
-  // This limits the registers, so that two blocks fit a multiprocessor and one can load while the other waits.
-  static constexpr int most_warps = Formula::format == Format::f32 && version == HopVersion::caching ? 16 : 12;
+  // As for any batch, these warps get all the registers. They are two blocks, so one can load while the other waits.
+  static constexpr int most_warps = Formula::format == Format::f64 ? 8 : 12;
 
   static constexpr int parts(int slices) { return (slices + width - 1) / width; }
   static QUIVER_INLINE int size(const Args& args) { return args.fifth.on_hop.slices; }

@@ -21,8 +21,12 @@ void Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& ep
   require(has_phase(compressed.recon()) || compressed.recon() == Recon::r18,
           "staggered links have 18, 13 or 9 numbers, not {}", reals_in(compressed.recon()));
   if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
-  start_hop(with_format(in.format(), [&]<class F>(F) { return staggered_stencil<F::value>(fat, compressed); }), out, in,
-            to, epilogue, how);
+  Stencil stencil = with_format(in.format(), [&]<class F>(F) { return staggered_stencil<F::value>(fat, compressed); });
+  if (how.sums()) // with sums, six sources in a thread take a third longer than four
+    stencil.kernel = [any = stencil.kernel](HopVersion version, bool term, int count) {
+      return any(version, term, std::min(count, 4));
+    };
+  start_hop(stencil, out, in, to, epilogue, how);
 }
 
 void Staggered::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {

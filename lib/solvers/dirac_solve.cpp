@@ -86,7 +86,7 @@ SolveReport reduce_and_solve(const Action& action, Field& x, const Field& b, con
 bool block_wins(const Field& b, const SolverSettings& settings) {
   constexpr int fewest_sources = 4;
   constexpr double heaviest = 0.02;
-  constexpr double most_modes = 300;
+  constexpr double most_modes = 1000;
   const double mass = std::abs(settings.quark_mass.value_or(HUGE_VAL));
   const auto volume = static_cast<double>(volume_of(b.lattice().global()));
   return b.size() >= fewest_sources && mass <= heaviest &&

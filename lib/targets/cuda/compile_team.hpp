@@ -15,7 +15,7 @@ __device__ __forceinline__ int opaque(int value) {
 }
 
 template <class K>
-__global__ void __launch_bounds__(K::most_warps* warp_size)
+__global__ void __launch_bounds__(K::most_warps* warp_size, 1)
     run_team(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
   extern __shared__ uint4 team_memory[];
   constexpr int sums = sums_of<K>();
