@@ -30,7 +30,7 @@ template <Format format> struct FifthPass : FifthTeam<Real<format>> {
   using Args = FifthPassArgs;
   using T = Real<format>;
   using Ring = FifthTeam<T>;
-  static constexpr int most_warps = 16;
+  static constexpr int most_warps = format == Format::f64 ? 16 : 32;
 
   static constexpr int parts(int slices) { return slices; }
   static QUIVER_INLINE int size(const Args& args) { return args.matrix.slices; }
