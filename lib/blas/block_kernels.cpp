@@ -9,7 +9,8 @@ template <Format x_format, Format y_format, int cell> struct DotBlock {
   using Args = DotBlockArgs;
   static constexpr int sums = 2 * tile * tile;
   static constexpr int longest_run = 16;
-  [[maybe_unused]] static constexpr int resident_warps = x_format == Format::f64 ? 12 : 0;
+  static constexpr int resident_warps = x_format == Format::f64 ? 12 : 0;
+  static_assert(resident_warps % tile == 0, "the tiles of an 8 x 8 block run side by side");
   static constexpr int piece = cell == 3 ? 3 : x_format == Format::f64 ? 2 : 4;
 
   template <Format format>
