@@ -104,13 +104,14 @@ TEST(LinkCodec, NineNumbersHoldU3) { expect_round_trips<Recon::r9>(samples(true)
 
 class HalfCells : public WithContext {
 protected:
-  // Neither changes basis on the way in.
   std::array<Field, 2> fields{Field(ragged, Shape::staggered(1), Format::i16, 1),
                               Field(ragged, Shape{12, 1, 2}, Format::i16, 1)};
 
-  static Numbers stored(Field& field, const Numbers& numbers) {
-    upload(field, 0, numbers.data(), {});
-    return contents(field);
+  static Numbers stored(Field& field, Numbers numbers) {
+    const SpinorLayout layout{.basis = GammaBasis::ukqcd}; // which differs from ours only in order and signs
+    upload(field, 0, numbers.data(), layout);
+    download(numbers.data(), field, 0, layout);
+    return numbers;
   }
 
   static Numbers cell(const Field& field, const Numbers& numbers, int which) {
