@@ -202,7 +202,7 @@ TEST_F(MultigridRefusals, Cycles) {
 }
 
 TEST_F(MultigridRefusals, TooLittleMemory) {
-  const Lattice huge(library_context(), ranks().global_lattice({128, 128, 128, 256}).extents());
+  const Lattice huge(library_context(), ranks().global_lattice({128, 128, 128, 128}).extents());
   const mg::Settings asked{.levels = 2, .stages = {{.block = twos, .vectors = 64}}};
   EXPECT_THAT([&] { completed(asked, huge); }, Refuses("GB of device memory", "larger blocks"));
 }
