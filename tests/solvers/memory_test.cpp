@@ -65,7 +65,10 @@ TEST_F(PeakMemory, OfCG) {
   param.solve_type = QUDA_NORMOP_PC_SOLVE;
   EXPECT_NEAR(for_each_source(QUDA_CLOVER_WILSON_DSLASH), 938 + spinor_bytes * vectors(Method::cg), spinor_bytes);
   param.solve_type = QUDA_DIRECT_PC_SOLVE;
-  EXPECT_NEAR(for_each_source(QUDA_ASQTAD_DSLASH), 200 + staggered_bytes * vectors(Method::cg), staggered_bytes);
+  // On a GPU a lattice this small replays its iterations as a graph, which keeps the vector between the hops.
+  const int kept = library_device().info().is_gpu ? 1 : 0;
+  EXPECT_NEAR(for_each_source(QUDA_ASQTAD_DSLASH), 200 + staggered_bytes * (vectors(Method::cg) + kept),
+              staggered_bytes);
 }
 
 TEST_F(PeakMemory, OfShiftsThatAreAllPolished) {
