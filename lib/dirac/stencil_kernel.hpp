@@ -146,10 +146,11 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
 
   // Left alone, the compiler may start too few loads at once, or miss a step in occupancy by a few registers.
   static constexpr int warps_for_speed() {
-    const bool is_batch = Formula::width > 1 || (Formula::cell == 12 && !Neighbours<Formula, version>::streams);
+    constexpr Format format = Formula::format;
+    const bool caches_spinors = Formula::cell == 12 && format != Format::i16 && !Neighbours<Formula, version>::streams;
     if (version >= HopVersion::part) return 0;
-    if (is_batch) return Formula::format == Format::f64 ? 8 : 12;
-    return holds_term ? 12 : 0;
+    if (Formula::width > 1 || caches_spinors) return format == Format::f64 ? 8 : 12;
+    return Formula::cell == 12 && format == Format::f32 && version == HopVersion::halos_streaming && !has_term ? 16 : 0;
   }
   static constexpr int resident_warps = warps_for_speed();
 
