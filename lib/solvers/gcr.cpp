@@ -21,6 +21,7 @@ public:
         settle(live.without(progress_.refreshed()));
         used_ = 0;
       }
+      retrace(progress_.refreshed());
       extend(live);
       step(rr, live);
     }
@@ -28,6 +29,20 @@ public:
 
 private:
   [[nodiscard]] blas::Set in_use(const blas::Set& set) const { return {set.begin(), set.begin() + used_}; }
+
+  // A true residual has rounding errors along the old images. New ones are orthogonal to those, so the iteration would
+  // stall there until it restarts.
+  void retrace(const Mask& refreshed) {
+    if (used_ == 0 || !refreshed) return;
+    blas::Set r{r_};
+    blas::Matrices overlap = blas::dot_block(in_use(w_), r, refreshed);
+    for (const int k : refreshed)
+      for (int i = 0; i < used_; i++) {
+        steps_[k](i, 0) = overlap[k](i, 0) / ww_[i][k];
+        overlap[k](i, 0) = -steps_[k](i, 0);
+      }
+    blas::caxpy_block(r, overlap, in_use(w_), refreshed);
+  }
 
   void extend(const Mask& live) {
     if (std::ssize(z_) == used_) z_.push_back(r_.like()), w_.push_back(r_.like());

@@ -140,6 +140,16 @@ TEST_F(MultigridSolves, AnisotropicCompressedLinks) {
   EXPECT_EQ(warnings(), 0) << output();
 }
 
+// A reliable update brings back rounding errors along the directions that GCR has already used.
+TEST_F(MultigridSolves, GcrInSinglePrecisionKeepsThePaceOfDouble) {
+  load_light(QUDA_WILSON_DSLASH);
+  set_up();
+  param.gcrNkrylov = 32, param.tol = 1e-12;
+  const int mixed = iterations();
+  param.cuda_prec_sloppy = QUDA_DOUBLE_PRECISION;
+  EXPECT_LE(mixed, iterations() + 1);
+}
+
 TEST_F(MultigridSolves, OnUnitLinks) {
   load_light(QUDA_WILSON_DSLASH);
   load_links(HostLinks(background->links.lattice));
