@@ -5,6 +5,8 @@
 #include "eigen/subspace.hpp"
 #include "fields/field_transfer.hpp"
 
+#include <climits>
+
 namespace quiver {
 namespace {
 
@@ -40,12 +42,28 @@ Deflation Deflation::lowest(int count) const {
 
 // A vector misses its mode by its residual over the gap, and its value misses by the square of the residual over the
 // gap.
-double Deflation::leak() const {
+double Deflation::roughness() const {
   const double gap = std::ranges::max(values_);
   double sum = 0;
   for (std::size_t i = 0; i < values_.size(); i++)
     if (values_[i] > 0) sum += std::pow(residuals_[i] / gap * (1 + residuals_[i] / values_[i]), 2);
-  return std::sqrt(sum / static_cast<double>(eig::numbers_in(vectors_)));
+  return std::sqrt(sum / static_cast<double>(values_.size()));
+}
+
+double Deflation::leak() const {
+  return roughness() * std::sqrt(vectors_.size() / static_cast<double>(eig::numbers_in(vectors_)));
+}
+
+int Deflation::most_iterations(const LinearOperator& matrix, double fall) const {
+  constexpr double accurate = 0.1;
+  if (!(roughness() > accurate)) return INT_MAX;
+  Field noise = vectors_.like(vectors_.format(), 1);
+  fill_with_noise(noise, 0);
+  const Eigenpairs seen = eig::measure(matrix, noise);
+  const double condition = (seen.values[0].real() + 2 * seen.residuals[0]) / std::ranges::max(values_);
+  const double with_true_modes = std::sqrt(condition) / 2 * std::log(2 / fall);
+  const double allowance = roughness() < 1 ? 8 : 2; // beyond 1, a correction probably does more harm than good
+  return static_cast<int>(std::fmin(allowance * with_true_modes + 1, INT_MAX));
 }
 
 void Deflation::expand(Field& x, bool add, double (*weight)(double), const Field& r, const Live& live) const {

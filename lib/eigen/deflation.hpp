@@ -17,6 +17,9 @@ public:
   [[nodiscard]] Deflation lowest(int count) const;
   // About how much of the true low modes a correction leaves in a random residual, relative to its length.
   [[nodiscard]] double leak() const;
+  // If CG takes more for this fall in the residual, the vectors are of little use. INT_MAX for accurate vectors, which
+  // need no watching. Collective.
+  [[nodiscard]] int most_iterations(const LinearOperator& matrix, double fall) const;
 
   // x = V Lambda^-1 V^dagger r, for a batch, with one round trip to the host. For M x = b and the modes of
   // M^dagger M, r is M^dagger b. Any formats will do; those at least as precise as V's need no copy. Collective.
@@ -35,6 +38,8 @@ public:
   [[nodiscard]] bool adapt(const LinearOperator& matrix);
 
 private:
+  // About the share of a true low mode that a correction leaves.
+  [[nodiscard]] double roughness() const;
   // x += V diag(weight(lambda)) V^dagger r, or x = that.
   void expand(Field& x, bool add, double (*weight)(double), const Field& r, const Live& live) const;
 

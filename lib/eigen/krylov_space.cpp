@@ -63,6 +63,7 @@ Matrix KrylovSpace::orthonormalise(Field& w) {
   all.append(basis_);
   Matrix c = Matrix::Zero(all.size(), block);
   Matrix r = Matrix::Identity(block, block);
+  Mask noise; // these columns have no share in the given w
   for (int number = 0; number < most_passes; number++) {
     // With a Hermitian operator, the last two blocks take all but rounding errors.
     const int count = number == 0 && hermitian_ ? std::min(2 * block, all.size()) : all.size();
@@ -77,8 +78,9 @@ Matrix KrylovSpace::orthonormalise(Field& w) {
     }
     // Where nothing is left, the space is invariant, and any new direction will do.
     const double negligible = epsilon(w.format()) * std::hypot(c.norm(), r.norm());
-    for (const int j : pass.shrunk.where([&](int k) { return r.row(k).norm() <= negligible; })) {
+    for (const int j : pass.shrunk.without(noise).where([&](int k) { return r.row(k).norm() <= negligible; })) {
       fill(w[j]);
+      noise.add(j);
       r.row(j).setZero();
     }
   }

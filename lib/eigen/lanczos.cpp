@@ -61,9 +61,10 @@ private:
 
   [[nodiscard]] int missing() const { return settings_.count - found_.vectors.size(); }
 
-  // The key of the best eigenvalue of A that a Ritz value with this uncertainty can stand for.
+  // The key of the best eigenvalue of A that a Ritz value with this uncertainty can stand for. A filter's argument is
+  // that key already, and unlike a modulus it goes on falling below zero.
   [[nodiscard]] double rank(std::complex<double> ritz, double uncertainty = 0) const {
-    return filter_ ? key_(filter_->sign() * filter_->argument(ritz.real() + uncertainty)) : key_(ritz) - uncertainty;
+    return filter_ ? filter_->argument(ritz.real() + uncertainty) : key_(ritz) - uncertainty;
   }
 
   // About the true residual of a Ritz pair.
@@ -79,7 +80,7 @@ private:
   // What the key of Ritz pair j must be below for it to be wanted.
   [[nodiscard]] double bar(int j) const {
     if (j >= missing()) return key_(found_.values[settings_.count - 1 - j]) - settings_.tolerance;
-    return filter_ ? key_(filter_->sign() * filter_->reach()) : HUGE_VAL;
+    return filter_ ? filter_->reach() : HUGE_VAL;
   }
 
   [[nodiscard]] int basis_size() const {

@@ -13,19 +13,19 @@ namespace {
 
 // Single precision leaves residuals of a few epsilon times the operator's size.
 Format first_format(const LinearOperator& matrix, const Field& like, const EigenRequest& request) {
-  if (like.format() >= request.finest) return like.format();
+  if (like.format() == Format::f64) return like.format();
   Field noise = like.like(like.format(), 1);
   fill_with_noise(noise, 0);
   const Eigenpairs seen = eig::measure(matrix, noise);
   const double size = std::abs(seen.values[0]) + 2 * seen.residuals[0];
-  return request.settings.tolerance < 3 * epsilon(like.format()) * size ? request.finest : like.format();
+  return request.settings.tolerance < 3 * epsilon(like.format()) * size ? Format::f64 : like.format();
 }
 
 Eigenpairs computed(const LinearOperator& matrix, const Field& like, const EigenRequest& request) {
-  for (Format format = first_format(matrix, like, request);; format = request.finest) {
+  for (Format format = first_format(matrix, like, request);; format = Format::f64) {
     Eigenpairs pairs = (request.arnoldi ? arnoldi : lanczos)(matrix, like.like(format, 0), request.settings);
-    if (!pairs.stalled || format >= request.finest) return pairs;
-    like.context().log.warn(fmt::format("{}; starting again in {} precision", pairs.ending, name_of(request.finest)));
+    if (!pairs.stalled || format == Format::f64) return pairs;
+    like.context().log.warn(pairs.ending + "; starting again in double precision");
   }
 }
 

@@ -8,8 +8,6 @@ namespace quiver {
 struct EigenRequest {
   EigenSettings settings = {};
   bool arnoldi = false;
-  // The work starts in the format of the result, and goes up to this one if the tolerance needs it.
-  Format finest = Format::f32;
   // The pairs are only to deflate: they return to the first format, and those of a file need not meet the tolerance.
   bool to_deflate = false;
   bool require_convergence = true; // throw if they do not converge, rather than warn
@@ -20,7 +18,7 @@ struct EigenRequest {
   Parity parity = Parity::even; // of vectors with one
 };
 
-// Collective.
+// The work starts in the format of `like`, and goes up to double precision if the tolerance needs it. Collective.
 Eigenpairs eigenpairs(const LinearOperator& matrix, const Field& like, const EigenRequest& request);
 
 } // namespace quiver

@@ -8,21 +8,26 @@ namespace quiver::api {
 namespace {
 
 // Brings a kept space up to date with the matrix. False if it cannot serve.
-bool still_serves(Deflation& space, const LinearOperator& matrix, const Field& like, int count) {
+bool still_serves(Deflation& space, const LinearOperator& matrix, const Field& like, int count, bool replaceable) {
   const Field& vectors = space.vectors();
-  return vectors.lattice() == like.lattice() && vectors.shape() == like.shape() && vectors.size() >= count &&
-         space.adapt(matrix);
+  if (vectors.lattice() != like.lattice() || vectors.shape() != like.shape() || vectors.size() < count) return false;
+  if (space.adapt(matrix)) return true;
+  if (!replaceable) space.refresh(matrix);
+  return !replaceable;
 }
 
 Deflation space_for(KeptSpaces& spaces, const LinearOperator& matrix, const Field& like, QudaEigParam& eig,
                     const QudaInvertParam& param, int count) {
   void*& handle = eig.preserve_deflation_space;
-  if (handle != nullptr && !still_serves(spaces.at(handle), matrix, like, count)) {
+  QudaEigParam for_new_space = eig;
+  // A caller who supplied the vectors may have given no eigenproblem.
+  if (handle != nullptr && !still_serves(spaces.at(handle), matrix, like, count, eig.tol > 0)) {
     like.context().log.print(Verbosity::summarize,
                              "The kept deflation space does not suit this solve, and is replaced");
     spaces.drop(handle);
+    for_new_space.vec_outfile[0] = '\0'; // it holds the space that the caller asked for
   }
-  if (handle == nullptr) handle = spaces.keep(new_space(matrix, like, eig, param));
+  if (handle == nullptr) handle = spaces.keep(new_space(matrix, like, for_new_space, param));
   Deflation space = spaces.at(handle).lowest(count);
   if (eig.preserve_deflation != QUDA_BOOLEAN_TRUE) spaces.drop(handle);
   return space;
@@ -45,6 +50,12 @@ Deflation& KeptSpaces::at(const void* handle) {
 
 void KeptSpaces::drop(void*& handle) { by_handle_.erase(std::exchange(handle, nullptr)); }
 
+int KeptSpaces::vectors_beside(const void* handle) const {
+  int count = 0;
+  for (const auto& [its_handle, space] : by_handle_) count += its_handle != handle ? space->vectors().size() : 0;
+  return count;
+}
+
 Deflation new_space(const LinearOperator& matrix, const Field& like, const QudaEigParam& eig,
                     const QudaInvertParam& param) {
   Context& context = like.context();
@@ -55,7 +66,6 @@ Deflation new_space(const LinearOperator& matrix, const Field& like, const QudaE
         fmt::format("spectrum is {}, but deflation takes the smallest eigenvalues", name_of(eig.spectrum)));
   request.settings.spectrum = Spectrum::smallest_real;
   request.arnoldi = false;
-  request.finest = Format::f64;
   request.to_deflate = true;
   if (like.shape().parities == 1) request.parity = even_odd_form(param).parity;
   return Deflation(eigenpairs(matrix, like.like(eigen_format(param), 0), request));
@@ -71,6 +81,7 @@ std::optional<Deflating> deflation_of(Session& session, const QudaInvertParam& p
                        QUIVER_MEMBER_WORD(param, cuda_prec_eigensolver) +
                        fmt::format("has_space={}", eig->preserve_deflation_space != nullptr));
   if (eig->n_ev_deflate == 0) return {};
+  session.context.comm.require_agreement("deflation", QUIVER_MEMBER_WORD(*eig, tol));
   require(needs_hermitian(method),
           "eig_param is set, but {} cannot be deflated; choose QUDA_CG_INVERTER, or leave eig_param null",
           name_of(param.inv_type));
@@ -87,7 +98,8 @@ std::optional<Deflating> deflation_of(Session& session, const QudaInvertParam& p
     if (!*found) *found = space_for(session.state<KeptSpaces>(), matrix, like, *eig, param, count);
     return **found;
   };
-  return Deflating{space, eig->n_conv, param.tol_restart};
+  const int others = session.state<KeptSpaces>().vectors_beside(eig->preserve_deflation_space);
+  return Deflating{space, eig->n_conv + others, param.tol_restart};
 }
 
 } // namespace quiver::api

@@ -43,7 +43,6 @@ void eigensolve(Session& session, void* const* arrays, QuiverComplex* values, co
   const SpinorLayout layout = output_layout(param);
   require_pointer(arrays, "the eigenvectors");
   require_pointer(values, "the eigenvalues");
-  request.finest = device_format(param.cuda_prec, "cuda_prec");
   if (eig.arpack_check == QUDA_BOOLEAN_TRUE)
     context.log.warn_once("arpack", "arpack_check is ignored; every pair is checked by its true residual");
 

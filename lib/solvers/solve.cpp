@@ -7,6 +7,8 @@
 #include "solvers/normalise.hpp"
 #include "solvers/progress.hpp"
 
+#include <climits>
+
 namespace quiver {
 namespace {
 
@@ -64,7 +66,8 @@ double goal_of(const Stop& stop, int k, double bb, Format format) {
 
 // Inexact vectors and rounding errors leave a little of the low modes in the residual, and the method slows down once
 // it has come down to that. So the way to the goal is cut into equal stages, and each starts with a deflation
-// (Stathopoulos and Orginos, SIAM J. Sci. Comput. 32, 2010).
+// (Stathopoulos and Orginos, SIAM J. Sci. Comput. 32, 2010). If a stage takes far longer than it should, the method is
+// finding the low modes itself and would forget them at each new start, so it goes the rest of the way in one.
 SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b, const SolverSettings& settings,
                          Guess guess, const Mask& systems) {
   const Deflation space = settings.deflation->space(matrix, b);
@@ -96,7 +99,7 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
     const int before = std::ranges::max(spent);
     SolverSettings stage = settings;
     stage.stop = stop;
-    stage.stop.max_iterations = settings.stop.max_iterations - before;
+    stage.stop.max_iterations = std::min(stop.max_iterations, settings.stop.max_iterations - before);
     if (settings.on_iteration) stage.on_iteration = [&](int n, double now) { settings.on_iteration(before + n, now); };
     SolveReport report = run_method(matrix, x, b, stage, Guess::given, live);
     for (const int k : live) {
@@ -106,12 +109,17 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
     return report;
   };
   space.correct(x, r, systems.where([&](int k) { return stages[k] > 0; }));
+  const int longest_stage = space.most_iterations(matrix, restart);
   Scalars target = first;
   for (int done = 1; const Mask early = systems.where([&](int k) { return stages[k] > done; }); done++) {
     target = target * fall;
-    const SolveReport report = run({.relative = target, .source_norm2 = bb}, early);
+    const SolveReport report = run({.relative = target, .max_iterations = longest_stage, .source_norm2 = bb}, early);
     for (const int k : early)
       if (report.endings[k].reason != Reason::converged) stages[k] = 0;
+    if (early.where([&](int k) { return stages[k] == 0 && spent[k] < settings.stop.max_iterations; }) &&
+        longest_stage < INT_MAX)
+      b.context().log.warn_once("stale deflation", "The deflation space is too far from this operator's low modes to "
+                                                   "save iterations; compute a new one if more such solves follow");
     const Mask going_on = early.where([&](int k) { return stages[k] > 0; });
     if (going_on) measure(going_on), space.correct(x, r, going_on);
   }

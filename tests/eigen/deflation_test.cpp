@@ -126,6 +126,22 @@ TEST_F(Deflated, CgReplacesASpaceOfOtherLinks) {
   expect_eigensolves(3);
 }
 
+// On smooth links CG gains speed as it goes, and loses that at each new start.
+TEST_F(Deflated, CgLosesLittleToASpaceThatHasGoneStale) {
+  load_staggered();
+  load(QUDA_STAGGERED_DSLASH, with_noise(HostLinks(background->links.lattice), 3, 0.4));
+  EXPECT_GE(gain(), 3);
+  for (const double step : {0.05, 0.1}) {
+    background->links = with_noise(background->links, 5, step);
+    reload();
+    EXPECT_GE(gain(), 0.85) << step;
+  }
+  expect_eigensolves(1);
+  if (on_one_rank()) {
+    EXPECT_THAT(output(), testing::HasSubstr("too far from this operator's low modes"));
+  }
+}
+
 TEST_F(Deflated, SpacesAreFreedByTheLastSolve) {
   load_staggered();
   eig.n_conv = 8;

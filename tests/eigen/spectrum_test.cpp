@@ -190,6 +190,36 @@ TEST_F(Eigenvalues, MayFillNearlyAllTheSpace) {
   EXPECT_TRUE(refused([&] { eigensolve(); }, {"32 vectors", "24 dimensions"}));
 }
 
+// The Krylov space keeps closing, and the noise that reopens it lies mostly within it.
+TEST_F(Eigenvalues, OfTheFreeFieldMayFillMostOfTheSpace) {
+  load_free(QUDA_LAPLACE_DSLASH, least);
+  eig.use_norm_op = QUDA_BOOLEAN_FALSE;
+  const Values all = spectrum();
+  for (const auto type : {QUDA_EIG_TR_LANCZOS, QUDA_EIG_BLK_TR_LANCZOS, QUDA_EIG_IR_ARNOLDI})
+    for (const int count : {40, 80}) {
+      eig.eig_type = type, eig.n_conv = count;
+      expect_end_of(all);
+    }
+}
+
+// A weak polynomial leaves the last copy so uncertain that it could stand for a negative eigenvalue.
+TEST_F(Eigenvalues, OfSmallestModulusComeWithAllTheirCopies) {
+  gauge.t_boundary = QUDA_PERIODIC_T;
+  param.kappa = 1 / 8.001;
+  load_free(QUDA_LAPLACE_DSLASH, {2, 2, 2, 128});
+  eig.spectrum = QUDA_SPECTRUM_SM_EIG;
+  eig.use_norm_op = QUDA_BOOLEAN_FALSE, eig.use_poly_acc = QUDA_BOOLEAN_TRUE;
+  eig.n_conv = 3, eig.poly_deg = 4, eig.tol = 1e-6;
+  expect_end_of(Values(3, 1 - 8 * param.kappa));
+}
+
+TEST_F(Eigenvalues, BeyondSinglePrecisionAreFoundInDouble) {
+  load(QUDA_WILSON_DSLASH, least);
+  const Values all = spectrum();
+  param.cuda_prec = param.cuda_prec_sloppy = param.cuda_prec_eigensolver = QUDA_SINGLE_PRECISION;
+  expect_end_of(all);
+}
+
 TEST_F(Eigenvalues, GiveSingularTriplets) {
   load(QUDA_MOBIUS_DWF_DSLASH, {2, 2, 2, 2});
   use_even_odd();

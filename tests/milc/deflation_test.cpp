@@ -1,6 +1,8 @@
 // MILC's eigensolver, and the deflated solves of its later versions.
 #include "milc/staggered_fixture.hpp"
 
+#include <filesystem>
+
 namespace quiver::test {
 namespace {
 
@@ -153,6 +155,28 @@ TEST_F(MilcModes, FollowTheLinks) {
   checked_space(Sites::even, 0);
   solve(Sites::odd, modes, changed);
   checked_space(Sites::odd, light);
+}
+
+TEST_F(MilcModes, OfOtherLinksSpareTheirFileAndNeedNoEigenproblem) {
+  const SharedFolder folder;
+  const std::string path = folder.path("modes");
+  std::strcpy(wanted.vec_outfile, path.c_str());
+  load_space(Sites::even, QUDA_MILC_EIG_COMPUTE);
+  const auto written = std::filesystem::last_write_time(path);
+  make_links(2);
+  EXPECT_THAT(output_of([&] { solve(Sites::even, modes, changed); }), testing::HasSubstr("is replaced"));
+  EXPECT_TRUE(std::filesystem::last_write_time(path) == written);
+  make_links(3);
+  wanted.tol = 0;
+  EXPECT_LT(solve(Sites::even, modes, changed), 1.2 * solve(Sites::even, 0));
+}
+
+TEST_F(MilcModes, ThatDTakesToZeroDoNotCarryOver) {
+  std::ranges::fill(my_fat, reference::ColourMatrix{});
+  std::ranges::fill(my_long, reference::ColourMatrix{});
+  std::vector<Spinor> vectors(modes, mine(noise(1)));
+  load_space(Sites::even, QUDA_MILC_EIG_LOAD, addresses(vectors).data());
+  EXPECT_THAT([&] { load_space(Sites::odd, QUDA_MILC_EIG_FROM_OTHER_PARITY); }, Refuses("zero mode"));
 }
 
 TEST_F(MilcModes, ComeFromAFileAndGoAtTheEnd) {

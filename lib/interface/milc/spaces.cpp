@@ -80,12 +80,13 @@ Deflation measured_space(const Action& action, Parity parity, const Field& vecto
   return Deflation(pairs);
 }
 
-// D takes an eigenvector of one parity to one of the other, with the same eigenvalue.
-Deflation hopped_space(const Action& action, Parity to, const Deflation& other) {
+// D takes an eigenvector of one parity to one of the other, with the same eigenvalue. Empty if there is a zero mode.
+std::optional<Deflation> hopped_space(const Action& action, Parity to, const Deflation& other) {
   const Field vectors = other.vectors().like();
   for (int first = 0; first < vectors.size(); first += eig::vectors_at_once) {
     Field part = vectors.part(first, std::min(eig::vectors_at_once, vectors.size() - first));
     action.hop(part, other.vectors().part(first, part.size()), to, Dagger::no);
+    if (std::ranges::min(blas::norm2(part)) <= square(std::max(10 * epsilon(part.format()), 1e-10))) return {};
   }
   return measured_space(action, to, vectors);
 }
@@ -95,9 +96,11 @@ void load_space(Session& session, const QudaInvertParam& param, void** arrays, Q
   const QudaEigParam& eig = eig_param_of(session, parity);
   const std::unique_ptr<Action> action = make_action(session, param);
   const Field like(action->lattice(), action->shape(1), eigen_format(param), 0);
-  if (how == QUDA_MILC_EIG_FROM_OTHER_PARITY)
-    return replace_space(session, parity,
-                         hopped_space(*action, parity, lowest_of(session, opposite(parity), eig.n_conv)));
+  if (how == QUDA_MILC_EIG_FROM_OTHER_PARITY) {
+    if (auto hopped = hopped_space(*action, parity, lowest_of(session, opposite(parity), eig.n_conv)))
+      return replace_space(session, parity, std::move(*hopped));
+    fail("the other parity has a zero mode of D, which does not carry over; use QUDA_MILC_EIG_COMPUTE");
+  }
   if (how == QUDA_MILC_EIG_COMPUTE) {
     session.state<KeptSpaces>().drop(handle_of(session, parity)); // to make room
     return replace_space(session, parity, new_space(ReducedOperator(*action, {parity}), like, eig, param));
@@ -129,7 +132,7 @@ void with_deflation(Session& session, QudaInvertParam& param, const QudaEigensol
     const bool serves =
         own != nullptr && own->vectors().size() >= eig.n_ev_deflate && own->adapt(ReducedOperator(*action, {parity}));
     if (!serves && other->adapt(ReducedOperator(*action, {opposite(parity)})))
-      replace_space(session, parity, hopped_space(*action, parity, *other));
+      if (auto hopped = hopped_space(*action, parity, *other)) replace_space(session, parity, std::move(*hopped));
   }
   solve();
 }
