@@ -25,7 +25,8 @@ template <class T> using Choices = std::vector<std::pair<std::string, T>>;
 
 template <class T> std::optional<T> number_in(const std::string& text) {
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const int plus = text.starts_with('+') && !text.starts_with("+-") ? 1 : 0;
+  const auto [end, error] = std::from_chars(text.data() + plus, text.data() + text.size(), value);
   return error == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 

@@ -28,7 +28,8 @@ std::string without_last_newline(std::string text) {
 
 Json quarks_json(const Extents& extents, const QuarkRequest& quarks) {
   Json json{{"dims", extents}, {"action", quarks.action}};
-  for (const auto& [name, value] : quarks.parameters) json[name] = name == "ls" ? Json(slices_in(quarks)) : Json(value);
+  for (const auto& [name, value] : quarks.parameters)
+    json[name] = name == "ls" || name == "directions" ? Json(std::lround(value)) : Json(value);
   return json;
 }
 

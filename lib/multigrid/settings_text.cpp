@@ -79,7 +79,8 @@ template <class T> void read_member(const Json& json, const char* name, T& value
   } catch (const Json::exception&) { // reported below
     usual.get_to(value);
   }
-  require(Json(value) == json[name], "{} is {}, but takes a value like {}", name, json[name].dump(), usual.dump());
+  require(Json(value) == json[name], "{} is {}, but takes {}", name, json[name].dump(),
+          usual.is_number_float() ? "a number" : "a value like " + usual.dump());
 }
 
 StageSettings stage_from(const Json& json, int its_version) {

@@ -25,6 +25,11 @@ add_test(NAME invert_reports_a_miss COMMAND invert_test --dim 4 4 2 4 --niter 2)
 set_tests_properties(invert_reports_a_miss staggered_invert_reports_a_miss
                      PROPERTIES PASS_REGULAR_EXPRESSION "FAILED: the host's residual")
 
+add_test(NAME invert_names_idle_options COMMAND invert_test --dim 2 2 2 2 --dslash-type clover --clover-csw 2 --mg-nvec 0 8)
+set_tests_properties(invert_names_idle_options PROPERTIES PASS_REGULAR_EXPRESSION "ignored +--clover-csw --mg-nvec")
+add_test(NAME eigensolve_spares_its_input COMMAND eigensolve_test --load-gauge cmake_install.cmake --eig-save-vec ./cmake_install.cmake)
+set_tests_properties(eigensolve_spares_its_input PROPERTIES PASS_REGULAR_EXPRESSION "--eig-save-vec would replace")
+
 set(multigrid --dim 4 4 4 4 --dslash-type clover --prec double --prec-sloppy single --prec-precondition half --tol 1e-10
               --inv-multigrid true --inv-type gcr --solve-type direct-pc --nsrc 2 --nsrc-tile 2)
 add_test(NAME invert_multigrid COMMAND invert_test ${multigrid} --mg-levels 3 --mg-block-size 0 2 2 2 2 --mg-nvec 0 6

@@ -217,7 +217,8 @@ int invert_program(const Session& session) {
   const Options& options = session.options;
   if (!options.enable_testing) {
     const QudaInvertParam& p = options.parameters.invert;
-    session.print("Solver {}, solve type {}", spell(solvers, p.inv_type), spell(solve_types, p.solve_type));
+    session.print("Solver {}, solve type {}", p.num_offset > 0 ? "multi-shift cg" : spell(solvers, p.inv_type),
+                  spell(solve_types, p.solve_type));
     return Solves(session, problem, options.parameters).run() ? EXIT_SUCCESS : EXIT_FAILURE;
   }
   for (const SolverCase& c : solver_matrix(options))

@@ -4,9 +4,12 @@
 #include "reference/terms.hpp"
 
 #include <CLI/CLI.hpp>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
 #include <sstream>
 
@@ -255,6 +258,39 @@ void override_from_environment(std::array<int, 4>& grid, const std::string& name
                                   "'; it must be four numbers from 1 to 512, such as '1 1 1 2'");
 }
 
+// The programs accept all options, so those that the others leave without effect are named in the table of settings.
+void name_idle_options(Options& o, const Extra& extra) {
+  const QudaInvertParam& p = o.parameters.invert;
+  const bool shifted = extra.shifts > 1;
+  const bool staggered = reference::is_staggered(p);
+  const std::pair<std::string_view, bool> idle_if[] = {
+      {"--clover-c", p.compute_clover == 0},
+      {"--eig-", !extra.deflate && !o.program.finds_eigenpairs},
+      {"--dagger", o.program.finds_eigenpairs},
+      {"--mg-", !extra.multigrid},
+      {"--multishift-", !shifted},
+      {"--multishift-shifts", staggered},
+      {"--multishift-masses", !staggered},
+      {"--inv-type", shifted},
+      {"--unit-gauge", !o.load_gauge.empty()},
+  };
+  for (const std::string& name : o.on_command_line)
+    if (std::ranges::any_of(idle_if, [&](const auto& rule) { return rule.second && name.starts_with(rule.first); }))
+      o.ignored.push_back(name);
+}
+
+void protect_gauge_file(const Options& o) {
+  const auto protect = [&](const char* option, const std::string& output) {
+    std::error_code missing;
+    if (std::filesystem::equivalent(output, o.load_gauge, missing))
+      throw std::invalid_argument(
+          fmt::format("{} would replace '{}', which --load-gauge reads; choose another name", option, output));
+  };
+  protect("--save-gauge", o.save_gauge);
+  protect("--eig-save-vec", o.eigen.vec_outfile);
+  for (const auto& output : o.multigrid.given.vec_outfile) protect("--mg-save-vec", output);
+}
+
 // Fills in what follows from several options together.
 void finish(Options& o, Extra& extra) {
   override_from_environment(o.grid, "QUDA_TEST_GRID_SIZE");
@@ -273,6 +309,8 @@ void finish(Options& o, Extra& extra) {
   std::fill_n(p.b_5, p.Ls, extra.b5);
   std::fill_n(p.c_5, p.Ls, extra.c5);
   p.maxiter = o.niter;
+  if (!std::isfinite(p.tol) || !std::isfinite(p.tol_hq))
+    throw std::invalid_argument(fmt::format("--tol is {} and --tolhq is {}; both must be finite", p.tol, p.tol_hq));
   p.num_offset = extra.shifts > 1 ? extra.shifts : 0;
   if (extra.multigrid) p.inv_type_precondition = QUDA_MG_INVERTER;
   if (!o.given("--eig-n-conv")) o.eigen.n_conv = o.eigen.n_ev;
@@ -320,6 +358,8 @@ std::optional<Options> parse_options(int argc, char** argv, const Program& progr
   if (options.given("--dslash-type") && app["--dslash-type"]->as<std::string>() == "hisq")
     options.compute_fat_long = true;
   finish(options, extra);
+  name_idle_options(options, extra);
+  protect_gauge_file(options);
   return options;
 }
 

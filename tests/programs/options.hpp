@@ -16,6 +16,7 @@ struct Program {
   bool staggered = false;
   // For --compute-fat-long. A pointer, so that only the staggered programs need the function.
   decltype(&computeKSLinkQuda) smear_links = nullptr;
+  bool finds_eigenpairs = false;
 };
 
 // One configuration of the library. The precisions are those in `invert`; stages left unset follow earlier ones.
@@ -52,7 +53,7 @@ struct Options {
   std::vector<double> multishift_shifts, multishift_masses, multishift_tols, multishift_tols_hq;
 
   std::set<std::string> on_command_line; // such as "--prec"
-  std::vector<std::string> ignored;      // hints, and options of eigCG and Moebius variants
+  std::vector<std::string> ignored;      // hints, those of eigCG and Moebius variants, and those without effect
 
   [[nodiscard]] bool given(const std::string& name) const { return on_command_line.contains(name); }
 

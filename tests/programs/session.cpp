@@ -61,6 +61,8 @@ void Session::print_settings() const {
     row("cases", "the test matrix");
   } else {
     row("action", spell(actions, p.dslash_type) + (p.dagger == QUDA_DAG_YES ? ", adjoint" : ""));
+    row("mass, kappa", fmt::format("{:g}, {:g}", p.mass, p.kappa));
+    if (reference::has_clover(p)) row("clover term", p.compute_clover != 0 ? "from the links" : "random");
     if (reference::is_twisted(p)) row("flavours", spell(flavors, p.twist_flavor));
     if (reference::is_domain_wall(p)) row("fifth extent", p.Ls);
     row("even-odd form", spell(matpc_types, p.matpc_type));

@@ -5,6 +5,9 @@
 int main(int argc, char** argv) {
   using namespace quiver::programs;
   return run_program(argc, argv,
-                     {"Finds eigenpairs of staggered operators and checks them on the host.", true, computeKSLinkQuda},
+                     {.description = "Finds eigenpairs of staggered operators and checks them on the host.",
+                      .staggered = true,
+                      .smear_links = computeKSLinkQuda,
+                      .finds_eigenpairs = true},
                      eigen_program);
 }
