@@ -38,6 +38,16 @@ if(QUDA_TARGET_TYPE STREQUAL "CUDA")
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-Xfatbin=-compress-all>")
   # nvcc cannot evaluate fmt's checks of format strings. The host target makes them for the same sources.
   add_compile_definitions("$<$<COMPILE_LANGUAGE:CUDA>:FMT_CONSTEVAL=;FMT_USE_CONSTEXPR=1>")
-elseif(NOT QUDA_TARGET_TYPE STREQUAL "HOST")
+elseif(QUDA_TARGET_TYPE STREQUAL "HOST")
+  include(CheckCXXSourceRuns)
+  if(NOT CMAKE_CROSSCOMPILING)
+    check_cxx_source_runs([[int main() { return !__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"); }]]
+                          processor_has_avx2)
+  endif()
+  option(QUIVER_AVX2 "Build the host target for processors with AVX2 and FMA" ${processor_has_avx2})
+  if(QUIVER_AVX2)
+    string(APPEND CMAKE_CXX_FLAGS " -mavx2 -mfma") # for all files, since it changes how Eigen aligns its types
+  endif()
+else()
   message(FATAL_ERROR "QUDA_TARGET_TYPE is '${QUDA_TARGET_TYPE}'; choose CUDA or HOST")
 endif()

@@ -28,8 +28,9 @@ struct Padding {
   int sites;
 
   explicit Padding(const Lattice& lattice) : slice(padded(lattice.half_volume())), sites(lattice.half_volume()) {}
-  [[nodiscard]] QUIVER_INLINE bool holds_site(int cell) const {
-    return sites == slice.value() || slice.remainder(cell) < sites;
+  // Cells that go together are all sites or all padding.
+  [[nodiscard]] QUIVER_INLINE bool holds_site(auto cell) const {
+    return sites == slice.value() || slice.remainder(of_site(cell, 0)) < sites;
   }
 };
 

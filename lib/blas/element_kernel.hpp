@@ -15,12 +15,14 @@ namespace quiver::blas {
 template <class T, int n> struct Elements {
   Vector<T, n> x, y, z, w, v;
   Complex<T> a, b, c;
-  double* sum;
+  Like<double, T>* sum;
 };
 
-template <class Op, Format common, Format precise, int cell> struct ElementKernel {
+template <class Op, Format common, Format precise, int cell, class Index = int> struct ElementKernel {
+  template <class Sites> using For = ElementKernel<Op, common, precise, cell, Sites>;
   using Args = ElementArgs;
-  using T = Real<std::max(common, precise)>;
+  using Number = Real<std::max(common, precise)>;
+  using T = Like<Number, Index>;
   static constexpr int sums = Op::usage.sums;
   // Combining the threads' sums costs about as much as reading 30 bytes each.
   static constexpr int bytes_read = std::popcount(Op::usage.reads) * cell_bytes(common, cell);
@@ -30,17 +32,17 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
     constexpr int bytes_in_flight = 384;
     if (cell == 3 || (common == Format::i16 && (Op::usage.writes & ~Op::usage.precise) != 0) || precise == Format::i16)
       return cell;
-    return std::popcount(Op::usage.reads) * cell * sizeof(Complex<T>) > bytes_in_flight ? 4 : cell;
+    return std::popcount(Op::usage.reads) * cell * sizeof(Complex<Number>) > bytes_in_flight ? 4 : cell;
   }
   static constexpr int piece = piece_size();
 
   static constexpr Format format_of(Operand which) {
     return std::array{common, precise}[(Op::usage.precise & which) != 0 ? 1 : 0];
   }
-  template <Operand which> using Storage = Cell<format_of(which), cell>;
+  template <Operand which> using Storage = Cell<format_of(which), cell, Index>;
 
   template <Operand which>
-  static QUIVER_INLINE void read(Vector<T, piece>& to, const ElementRow& row, int item, int first) {
+  static QUIVER_INLINE void read(Vector<T, piece>& to, const ElementRow& row, Index item, int first) {
     if constexpr ((Op::usage.reads & which) != 0)
       to = Storage<which>::template read<piece>({row.field[std::countr_zero(unsigned{which})]}, item, ReadPath::direct,
                                                 first)
@@ -48,13 +50,13 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
   }
 
   template <Operand which>
-  static QUIVER_INLINE void write(const Vector<T, piece>& from, const ElementRow& row, int item, int first) {
+  static QUIVER_INLINE void write(const Vector<T, piece>& from, const ElementRow& row, Index item, int first) {
     if constexpr ((Op::usage.writes & which) != 0)
       Storage<which>::write(row.field[std::countr_zero(unsigned{which})], item,
                             from.template as<typename Storage<which>::T>(), first);
   }
 
-  static QUIVER_INLINE void run(double* sum, const Args& args, int item, int row_number) {
+  static QUIVER_INLINE void run(Like<double, Index>* sum, const Args& args, Index item, int row_number) {
     if (!args.padding.holds_site(item)) return;
     const ElementRow row = args.rows[row_number];
     Elements<T, piece> e;
@@ -75,7 +77,7 @@ template <class Op, Format common, Format precise, int cell> struct ElementKerne
     }
   }
 
-  static QUIVER_INLINE void run(const Args& args, int item, int row_number) { run(nullptr, args, item, row_number); }
+  static QUIVER_INLINE void run(const Args& args, Index item, int row_number) { run(nullptr, args, item, row_number); }
 };
 
 // Calls work(constant<common>, constant<precise>, constant<cell>), for precise >= common.

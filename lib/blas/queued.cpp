@@ -29,19 +29,20 @@ struct AccumulateArgs {
   Table<Row, 12> rows;
 };
 
-template <Format x_format, Format y_format, int cell> struct Accumulate {
+template <Format x_format, Format y_format, int cell, class Index = int> struct Accumulate {
+  template <class Sites> using For = Accumulate<x_format, y_format, cell, Sites>;
   using Args = AccumulateArgs;
-  using T = Real<y_format>;
+  using T = Like<Real<y_format>, Index>;
 
-  static QUIVER_INLINE void run(const Args& args, int item, int number) {
+  static QUIVER_INLINE void run(const Args& args, Index item, int number) {
     if (!args.padding.holds_site(item)) return;
     const Args::Row& row = args.rows.far != nullptr ? args.rows.far[number] : args.rows.near[number];
-    auto y = Cell<y_format, cell>::read({row.y}, item, ReadPath::direct);
+    auto y = Cell<y_format, cell, Index>::read({row.y}, item, ReadPath::direct);
     for (int i = 0; i < args.count; i++) {
-      const auto x = Cell<x_format, cell>::read_scaled({row.x[i]}, item, ReadPath::readonly);
-      y = mad(static_cast<T>(row.a[i] * x.factor), x.value.template as<T>(), y);
+      const auto x = Cell<x_format, cell, Index>::read_scaled({row.x[i]}, item, ReadPath::readonly);
+      y = mad(static_cast<T>(row.a[i] * Like<double, Index>{x.factor}), x.value.template as<T>(), y);
     }
-    Cell<y_format, cell>::write(row.y, item, y);
+    Cell<y_format, cell, Index>::write(row.y, item, y);
   }
 };
 

@@ -5,25 +5,6 @@
 
 namespace quiver {
 
-#ifndef __CUDACC__
-// For processors: the real and imaginary parts of two colour vectors fill four lanes.
-template <class T> QUIVER_INLINE Vector<T, 6> times_two_vectors(const auto& m, const Vector<T, 6>& v) {
-  using Lanes [[gnu::vector_size(4 * sizeof(T))]] = T;
-  Lanes sum[3] = {};
-  QUIVER_UNROLL
-  for (int c = 0; c < 3; c++) {
-    const Lanes x{v[c].re, v[c].im, v[c + 3].re, v[c + 3].im};
-    const Lanes ix = Lanes{x[1], x[0], x[3], x[2]} * Lanes{-1, 1, -1, 1};
-    QUIVER_UNROLL
-    for (int r = 0; r < 3; r++) sum[r] += m[r][c].re * x + m[r][c].im * ix;
-  }
-  Vector<T, 6> product;
-  QUIVER_UNROLL
-  for (int r = 0; r < 3; r++) product[r] = {sum[r][0], sum[r][1]}, product[r + 3] = {sum[r][2], sum[r][3]};
-  return product;
-}
-#endif
-
 template <class T> struct ColourMatrix {
   Vector<T, 3> row[3];
 
@@ -52,11 +33,8 @@ template <class T> struct ColourMatrix {
   }
 
   // Acts on each of the n / 3 colour vectors in v.
-  template <int n> friend QUIVER_INLINE Vector<T, n> operator*(const ColourMatrix& m, const Vector<T, n>& v) {
+  template <int n> friend QUIVER_SHARED Vector<T, n> operator*(const ColourMatrix& m, const Vector<T, n>& v) {
     Vector<T, n> product;
-#ifndef __CUDACC__
-    if constexpr (n == 6) return times_two_vectors(m, v);
-#endif
     QUIVER_UNROLL
     for (int k = 0; k < n; k++) {
       const int first = k - k % 3;

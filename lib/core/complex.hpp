@@ -70,14 +70,22 @@ template <class A, class T, int n> QUIVER_INLINE Vector<T, n> mad(A a, const Vec
   return result;
 }
 
+template <class T, int n> QUIVER_INLINE auto of_site(const Vector<T, n>& x, int which) {
+  Vector<decltype(of_site(x[0].re, 0)), n> result;
+  QUIVER_UNROLL
+  for (int i = 0; i < n; i++) result[i] = {of_site(x[i].re, which), of_site(x[i].im, which)};
+  return result;
+}
+
 // n complex numbers in 16-bit fixed point.
-template <int n> struct FixedVector {
-  std::uint32_t word[n];
+template <class T, int n> struct FixedVector {
+  using Word = Like<std::uint32_t, T>;
+  Word word[n];
 
-  QUIVER_INLINE Complex<Fixed> operator[](int i) const { return {{word[i], 0}, {word[i], 1}}; }
+  QUIVER_INLINE Complex<Fixed<Word>> operator[](int i) const { return {{word[i], 0}, {word[i], 1}}; }
 
-  friend QUIVER_INLINE Vector<float, n> operator*(float a, const FixedVector& x) {
-    Vector<float, n> result;
+  friend QUIVER_INLINE Vector<T, n> operator*(T a, const FixedVector& x) {
+    Vector<T, n> result;
     QUIVER_UNROLL
     for (int i = 0; i < n; i++) result[i] = {a * x[i].re, a * x[i].im};
     return result;
@@ -85,19 +93,24 @@ template <int n> struct FixedVector {
 };
 
 // Sums are kept in double precision, whatever T is.
-template <class T, int n> QUIVER_INLINE void add_re_dot(double& sum, const Vector<T, n>& x, const Vector<T, n>& y) {
+template <class T, int n>
+QUIVER_INLINE void add_re_dot(Like<double, T>& sum, const Vector<T, n>& x, const Vector<T, n>& y) {
+  using Sum = Like<double, T>;
   QUIVER_UNROLL
-  for (int i = 0; i < 2 * n; i++) sum = mad<double>(x.real(i), y.real(i), sum);
+  for (int i = 0; i < 2 * n; i++) sum = mad(Sum{x.real(i)}, Sum{y.real(i)}, sum);
 }
 
-template <class T, int n> QUIVER_INLINE void add_norm2(double& sum, const Vector<T, n>& x) { add_re_dot(sum, x, x); }
+template <class T, int n> QUIVER_INLINE void add_norm2(Like<double, T>& sum, const Vector<T, n>& x) {
+  add_re_dot(sum, x, x);
+}
 
 // Adds the sum of conj(x) y.
 template <class T, int n>
-QUIVER_INLINE void add_dot(double& re, double& im, const Vector<T, n>& x, const Vector<T, n>& y) {
+QUIVER_INLINE void add_dot(Like<double, T>& re, Like<double, T>& im, const Vector<T, n>& x, const Vector<T, n>& y) {
+  using Sum = Like<double, T>;
   add_re_dot(re, x, y);
   QUIVER_UNROLL
-  for (int i = 0; i < n; i++) im = mad<double>(x[i].re, y[i].im, mad(-double{x[i].im}, double{y[i].re}, im));
+  for (int i = 0; i < n; i++) im = mad(Sum{x[i].re}, Sum{y[i].im}, mad(-Sum{x[i].im}, Sum{y[i].re}, im));
 }
 
 // Numbers that still have to be multiplied by a factor, which the reader can often fold into one of its own.

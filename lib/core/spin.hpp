@@ -17,8 +17,8 @@ template <class T> using HalfSpinor = Vector<T, 6>;
 
 // Element i of a_k v, where v is the half spinor that starts at element `first`.
 QUIVER_INLINE auto spin_block(int k, const auto& v, int first, int i) {
-  const auto same = v[first + i];
-  const auto other = v[first + (i + 3) % 6];
+  const auto& same = v[first + i];
+  const auto& other = v[first + (i + 3) % 6];
   if (k == 0) return times_i(other);
   if (k == 1) return i < 3 ? -other : other;
   return i < 3 ? times_i(same) : -times_i(same);
@@ -32,11 +32,11 @@ template <class T> QUIVER_INLINE HalfSpinor<T> project_in_space(const Spinor<T>&
   return h;
 }
 
-QUIVER_INLINE HalfSpinor<float> project_in_space(const FixedVector<12>& psi, int k, int s) {
-  HalfSpinor<float> h;
+template <class T> QUIVER_INLINE HalfSpinor<T> project_in_space(const FixedVector<T, 12>& psi, int k, int s) {
+  HalfSpinor<T> h;
   QUIVER_UNROLL
   for (int i = 0; i < 6; i++) {
-    const Complex<Fixed> lower = spin_block(k, psi, 6, i);
+    const auto lower = spin_block(k, psi, 6, i);
     h[i] = {mad(s, lower.re, psi[i].re), mad(s, lower.im, psi[i].im)};
   }
   return h;

@@ -22,12 +22,12 @@ template <class T> QUIVER_INLINE Spinor<T> add_twist(Spinor<T> sum, T twist, con
 }
 
 // (C + shift + i twist gamma_5) psi, where C is 0 without data.
-template <Format format, class T>
-QUIVER_INLINE Spinor<T> times_clover(const Source& clover, int site, Path path, const Spinor<T>& psi, T shift,
+template <Format format, class T, class Index>
+QUIVER_INLINE Spinor<T> times_clover(const Source& clover, Index site, Path path, const Spinor<T>& psi, T shift,
                                      T twist) {
   const Spinor<T> product =
-      clover.data != nullptr ? CloverCodec<format>::apply(clover, site, path, psi, shift) : shift * psi;
-  return twist != 0 ? add_twist(product, twist, psi) : product;
+      clover.data != nullptr ? CloverCodec<format, Index>::apply(clover, site, path, psi, shift) : shift * psi;
+  return of_site(twist, 0) != 0 ? add_twist(product, twist, psi) : product;
 }
 
 // Solves (scale block + shift) x = v by Gaussian elimination, in about 460 multiply-adds. Each row is finished before
@@ -66,17 +66,17 @@ QUIVER_INLINE HalfSpinor<T> solve_shifted(const CloverBlock<T>& block, T scale, 
 }
 
 // (C + shift + i twist gamma_5)^-1 psi, from the clover term C itself.
-template <Format format, class T>
-QUIVER_INLINE Spinor<T> solve_clover(const Source& clover, int site, Path path, const Spinor<T>& psi, Complex<T> shift,
-                                     T twist) {
-  const auto [scale, mean] = CloverCodec<format>::read_scale_and_mean(clover, site, path);
+template <Format format, class T, class Index>
+QUIVER_SHARED Spinor<T> solve_clover(const Source& clover, Index site, Path path, const Spinor<T>& psi,
+                                     Complex<T> shift, T twist) {
+  const auto [scale, mean] = CloverCodec<format, Index>::read_scale_and_mean(clover, site, path);
   Spinor<T> chiral = mix_halves(T{0.5} * psi);
   QUIVER_UNROLL
   for (int b = 0; b < 2; b++) {
     HalfSpinor<T> v;
     QUIVER_UNROLL
     for (int i = 0; i < 6; i++) v[i] = chiral[6 * b + i];
-    v = solve_shifted(CloverCodec<format>::read_block(clover, site, b, path), scale,
+    v = solve_shifted(CloverCodec<format, Index>::read_block(clover, site, b, path), scale,
                       {shift.re + mean, b == 0 ? shift.im + twist : shift.im - twist}, v);
     QUIVER_UNROLL
     for (int i = 0; i < 6; i++) chiral[6 * b + i] = v[i];

@@ -24,19 +24,21 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
     Ring::copy_steps(args.fifth.on_hop, shared, thread, threads);
   }
 
-  static QUIVER_INLINE void produce(const Args& args, std::byte* shared, int item, int row, int part) {
-    const int site = args.sites[item];
+  template <class Index>
+  static QUIVER_INLINE void produce(const Args& args, std::byte* shared, Index item, int row, int part) {
+    const Index site = at_each(item, [&](int one) { return args.sites[one]; });
     const int first = row * size(args) + part * width;
-    Spinor<T> hop[width] = {};
-    Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    Spinor<Like<T, Index>> hop[width] = {};
+    Formula::add_hops(hop, Neighbours<Formula, version, Index>(args, args.geometry.site(site, args.parity), first));
     QUIVER_UNROLL
     for (int k = 0; k < width; k++) {
       if (k > 0 && part * width + k >= size(args)) continue;
       // The last phase has too little work to hide a trip to memory.
       const HopOutput output = args.outputs[first + k];
-      if (output.x.data != nullptr) Storage::prefetch(output.x.data, site);
-      if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, site);
-      Ring::put(args.fifth.on_hop, shared, item, part * width + k, hop[k]);
+      if (output.x.data != nullptr) Storage::prefetch(output.x.data, of_site(site, 0));
+      if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, of_site(site, 0));
+      for (int i = 0; i < sites_in<Index>; i++)
+        Ring::put(args.fifth.on_hop, shared, of_site(item, i), part * width + k, of_site(hop[k], i));
     }
   }
 

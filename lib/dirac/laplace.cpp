@@ -11,7 +11,7 @@ namespace {
 template <Format format, Recon recon, int sources> struct LaplaceFormula : StaggeredSite<format> {
   static constexpr int width = sources;
 
-  static QUIVER_INLINE void add_hops(Vector<Real<format>, 3> (&sum)[width], const auto& at) {
+  template <class T> static QUIVER_INLINE void add_hops(Vector<T, 3> (&sum)[width], const auto& at) {
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {
       const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};

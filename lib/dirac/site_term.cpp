@@ -7,16 +7,17 @@
 namespace quiver {
 namespace {
 
-template <Format format, bool solves> struct SiteTermKernel {
+template <Format format, bool solves, class Index = int> struct SiteTermKernel {
+  template <class Sites> using For = SiteTermKernel<format, solves, Sites>;
   using Args = SiteTermArgs;
-  using T = Real<format>;
+  using T = Like<Real<format>, Index>;
 
-  static QUIVER_INLINE void run(const Args& args, int site, int row) {
+  static QUIVER_INLINE void run(const Args& args, Index site, int row) {
     const auto [out, in] = args.rows[row];
-    const auto psi = Cell<format, 12>::read({in}, site, ReadPath::direct);
+    const auto psi = Cell<format, 12, Index>::read({in}, site, ReadPath::direct);
     const auto shift = static_cast<T>(args.term.shift);
     const auto twist = static_cast<T>(args.term.twist);
-    Cell<format, 12>::write(
+    Cell<format, 12, Index>::write(
         out, site,
         solves ? solve_clover<format>(args.term.clover, site, ReadPath::readonly, psi, {shift, 0}, twist)
                : times_clover<format>(args.term.clover, site, ReadPath::readonly, psi, shift, twist));

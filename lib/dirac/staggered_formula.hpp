@@ -7,13 +7,13 @@
 namespace quiver {
 
 template <Format storage> struct StaggeredSite {
-  using T = Real<storage>;
   static constexpr Format format = storage;
   static constexpr int cell = 3;
   static constexpr int halo_cell = 3;
 
-  static QUIVER_INLINE auto shared(const Source& in, int site, Leg /*leg*/, int /*sign*/, Path path) {
-    return Cell<format, cell>::read_packed(in, site, path);
+  template <class Index>
+  static QUIVER_INLINE auto shared(const Source& in, Index site, Leg /*leg*/, int /*sign*/, Path path) {
+    return Cell<format, cell, Index>::read_packed(in, site, path);
   }
 
   static constexpr bool reads_halos_alike = true;
@@ -24,10 +24,9 @@ template <Format storage> struct StaggeredSite {
 };
 
 template <Format format, Recon recon, int sources> struct StaggeredFormula : StaggeredSite<format> {
-  using T = Real<format>;
   static constexpr int width = sources;
 
-  template <Recon numbers>
+  template <Recon numbers, class T>
   static QUIVER_INLINE void add_legs(Vector<T, 3> (&sum)[width], const auto& at, int set, int distance) {
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {
@@ -43,8 +42,7 @@ template <Format format, Recon recon, int sources> struct StaggeredFormula : Sta
     }
   }
 
-  static QUIVER_INLINE void add_hops(Vector<T, 3> (&sum)[width], const auto& at) {
-
+  template <class T> static QUIVER_INLINE void add_hops(Vector<T, 3> (&sum)[width], const auto& at) {
     add_legs<recon>(sum, at, 1, at.depth());
     if (at.depth() == 3) add_legs<Recon::r18>(sum, at, 0, 1);
   }

@@ -13,21 +13,22 @@
 
 namespace quiver {
 
-// A site's view of its neighbours and links, wherever they are.
-template <class Formula, HopVersion version> class Neighbours {
+// A site's view of its neighbours and links, wherever they are. Several sites at once take all legs, and no halos.
+template <class Formula, HopVersion version, class Index = int> class Neighbours {
 public:
-  using T = Real<Formula::format>;
-  static constexpr bool has_halos = version >= HopVersion::halos_streaming;
+  using T = Like<Real<Formula::format>, Index>;
+  static constexpr bool has_halos = version >= HopVersion::halos_streaming && OfOneSite<Index>;
   static constexpr bool streams = version == HopVersion::streaming || version == HopVersion::halos_streaming;
 
   // The far end of a leg.
   struct End {
     Leg leg;
     bool remote;
-    int index; // in the field, or in the halo
+    Index index; // in the field, or in the halo
   };
 
-  QUIVER_INLINE Neighbours(const HopArgs& args, const Site& site, int first) : args_(args), site_(site), first_(first) {
+  QUIVER_INLINE Neighbours(const HopArgs& args, const SiteAt<Index>& site, int first)
+      : args_(args), site_(site), first_(first) {
     QUIVER_UNROLL
     for (int k = 0; k < Formula::width; k++) in_[k] = args.in[source_number(k)];
   }
@@ -49,13 +50,16 @@ public:
 
   [[nodiscard]] QUIVER_INLINE bool takes(Leg leg) const {
     constexpr bool knows_parts = version == HopVersion::part || !has_read_paths;
-    return !knows_parts || !args_.is_part || args_.part.holds(site_.x, leg);
+    if constexpr (knows_parts && OfOneSite<Index>)
+      return !args_.is_part || args_.part.holds(site_.x, leg);
+    else
+      return true;
   }
 
   [[nodiscard]] QUIVER_INLINE End end(Leg leg, int distance) const {
     const Geometry& g = args_.geometry;
-    if (has_halos && g.leaves(site_, leg, distance))
-      return {leg, true, g.halo_index(site_, leg, distance, args_.depth)};
+    if constexpr (has_halos)
+      if (g.leaves(site_, leg, distance)) return {leg, true, g.halo_index(site_, leg, distance, args_.depth)};
     return {leg, false, g.neighbour(site_, leg, distance)};
   }
 
@@ -63,11 +67,12 @@ public:
   template <Recon recon>
   [[nodiscard]] QUIVER_INLINE Scaled<T, ColourMatrix<T>> link(int set, const End& far, int distance) const {
     const Geometry& g = args_.geometry;
-    const int index =
+    const Index index =
         far.remote ? padded(g.half_volume) + far.index - (args_.depth - distance) * g.half_face[far.leg.mu] : far.index;
-    const auto u = args_.links[set].template read<Formula::format, recon>(g, site_, args_.parity, far.leg, index,
-                                                                          paths(args_).links);
-    return {far.leg.dir > 0 ? u.value : dagger(u.value), u.factor};
+    auto u = args_.links[set].template read<Formula::format, recon>(g, site_, args_.parity, far.leg, index,
+                                                                    paths(args_).links);
+    if (far.leg.dir < 0) u.value = dagger(u.value);
+    return u;
   }
 
   // A thread has registers for only a leg or two at a time, so it would wait for memory once for each. That shows in
@@ -88,7 +93,9 @@ public:
   [[nodiscard]] QUIVER_INLINE auto spinor(const End& far, int k = 0) const {
     const Path path = paths(args_).spinor;
     const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
-    if constexpr (has_halos && version != HopVersion::general && Formula::reads_halos_alike)
+    if constexpr (!OfOneSite<Index>)
+      return Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
+    else if constexpr (has_halos && version != HopVersion::general && Formula::reads_halos_alike)
       return Formula::shared_or_halo(far.remote ? halo.data : in_[k].data, far.remote, far.index, far.leg, args_.sign,
                                      path);
     else if constexpr (Formula::halo_cell == Formula::cell)
@@ -106,7 +113,7 @@ private:
   }
 
   const HopArgs& args_;
-  Site site_;
+  SiteAt<Index> site_;
   int first_;
   Source in_[Formula::width];
 };
@@ -117,25 +124,27 @@ enum class TermUse { on_x, on_hop, second };
 struct NoTerm {};
 
 struct CloverTerm {
-  template <Format format>
-  static QUIVER_INLINE Spinor<Real<format>> apply(const Spinor<Real<format>>& v, const SiteTerm& term, int site,
-                                                  Path path, TermUse /*use*/) {
-    return CloverCodec<format>::apply(term.clover, site, path, v, static_cast<Real<format>>(term.shift));
+  template <Format format, class T, class Index>
+  static QUIVER_INLINE Spinor<T> apply(const Spinor<T>& v, const SiteTerm& term, Index site, Path path,
+                                       TermUse /*use*/) {
+    return CloverCodec<format, Index>::apply(term.clover, site, path, v, static_cast<T>(term.shift));
   }
 };
 
-template <class Formula, HopVersion version, class Term> struct HopKernelOf {
+template <class Formula, HopVersion version, class Term, class Index = int> struct HopKernelOf {
+  template <class Sites> using For = HopKernelOf<Formula, version, Term, Sites>;
   using Args = HopArgs;
-  using T = Real<Formula::format>;
+  using T = Like<Real<Formula::format>, Index>;
+  using Sum = Like<double, Index>;
   using Value = Vector<T, Formula::cell>;
-  using Storage = Cell<Formula::format, Formula::cell>;
+  using Storage = Cell<Formula::format, Formula::cell, Index>;
   static constexpr int sums = hop_sums * Formula::width;
   static constexpr bool has_term = !std::is_same_v<Term, NoTerm>;
 
   // A hop in half precision is bound by its instructions, so it unpacks the clover term once for all its uses.
   static constexpr bool holds_term = std::is_same_v<Term, CloverTerm> && Formula::format == Format::i16 &&
                                      Formula::width == 1 && version < HopVersion::part;
-  using HeldTerm = std::conditional_t<holds_term, UnpackedClover, NoTerm>;
+  using HeldTerm = std::conditional_t<holds_term, UnpackedClover<T>, NoTerm>;
 
   // What the epilogue reads. A read cannot pass an earlier write, so those of small cells are made one source ahead.
   using Packed = decltype(Storage::read_packed({}, 0, ReadPath::direct));
@@ -154,18 +163,18 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
   }
   static constexpr int resident_warps = warps_for_speed();
 
-  static QUIVER_INLINE Operands operands_of(const Args& args, const HopOutput& output, int site) {
+  static QUIVER_INLINE Operands operands_of(const Args& args, const HopOutput& output, Index site) {
     Operands operands;
     if (output.x.data != nullptr) operands.x = Storage::read_packed(output.x, site, paths(args).x);
     if (output.dot_with != nullptr) operands.dot_with = Storage::read_packed({output.dot_with}, site, ReadPath::direct);
     return operands;
   }
 
-  static QUIVER_INLINE void run(double (&sum)[sums], const Args& args, int item, int row) {
-    const int site = args.sites[item];
+  static QUIVER_INLINE void run(Sum (&sum)[sums], const Args& args, Index item, int row) {
+    const Index site = at_each(item, [&](int one) { return args.sites[one]; });
     const int first = row * Formula::width;
     Value hop[Formula::width] = {};
-    Formula::add_hops(hop, Neighbours<Formula, version>(args, args.geometry.site(site, args.parity), first));
+    Formula::add_hops(hop, Neighbours<Formula, version, Index>(args, args.geometry.site(site, args.parity), first));
     Operands next;
     if constexpr (reads_ahead) next = operands_of(args, args.outputs[first], site);
     HeldTerm held;
@@ -188,7 +197,7 @@ template <class Formula, HopVersion version, class Term> struct HopKernelOf {
 
   static QUIVER_INLINE auto paths(const Args& args) { return Neighbours<Formula, version>::paths(args); }
 
-  static QUIVER_INLINE void finish(double* sum, Value v, const Args& args, const HopOutput& output, int site,
+  static QUIVER_INLINE void finish(Sum* sum, Value v, const Args& args, const HopOutput& output, Index site,
                                    const HeldTerm& held = {}, const Operands* ahead = nullptr) {
     const auto times_term = [&](const Value& w, [[maybe_unused]] TermUse use) {
       if constexpr (holds_term)

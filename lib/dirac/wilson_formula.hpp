@@ -12,10 +12,11 @@ template <Format storage> struct WilsonProjection {
   static constexpr int cell = 12;
   static constexpr int halo_cell = 6;
 
-  static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared(const Source& in, int site, Leg leg, int sign, Path path) {
-    if (leg.mu == 3) return Cell<format, cell>::read_half(in, site, path, leg.dir * sign > 0);
-    const auto psi = Cell<format, cell>::read_packed(in, site, path);
-    using Sign = std::conditional_t<format == Format::i16, int, T>;
+  template <class Index, class U = Like<T, Index>>
+  static QUIVER_INLINE Scaled<U, HalfSpinor<U>> shared(const Source& in, Index site, Leg leg, int sign, Path path) {
+    if (leg.mu == 3) return Cell<format, cell, Index>::read_half(in, site, path, leg.dir * sign > 0);
+    const auto psi = Cell<format, cell, Index>::read_packed(in, site, path);
+    using Sign = std::conditional_t<format == Format::i16, int, U>;
     return {project_in_space(psi.value, leg.mu, leg.dir * static_cast<Sign>(sign)), psi.factor};
   }
 
@@ -37,10 +38,9 @@ template <Format storage> struct WilsonProjection {
 };
 
 template <Format format, Recon recon, int sources> struct WilsonFormula : WilsonProjection<format> {
-  using T = Real<format>;
   static constexpr int width = sources;
 
-  static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[width], const auto& at) {
+  template <class T> static QUIVER_INLINE void add_hops(Spinor<T> (&sum)[width], const auto& at) {
     at.template prefetch_links<recon>(0, 1);
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {

@@ -60,29 +60,29 @@ template <class T> QUIVER_INLINE Spinor<T> by_chirality(const Spinor<T>& psi, co
 }
 
 // A half-precision term, ready for use.
-struct UnpackedClover {
-  CloverBlock<float> halved[2];
+template <class T> struct UnpackedClover {
+  CloverBlock<T> halved[2];
 
-  QUIVER_INLINE Spinor<float> operator*(const Spinor<float>& psi) const {
-    return by_chirality(psi, [&](int b, const HalfSpinor<float>& v) { return halved[b] * v; });
+  QUIVER_INLINE Spinor<T> operator*(const Spinor<T>& psi) const {
+    return by_chirality(psi, [&](int b, const HalfSpinor<T>& v) { return halved[b] * v; });
   }
 };
 
 constexpr int clover_bytes(Format format) { return 72 * bytes_per_real(format) + (format == Format::i16 ? 8 : 0); }
 
-template <Format format> class CloverCodec {
+template <Format format, class Index = int> class CloverCodec {
 public:
-  using T = Real<format>;
+  using T = Like<Real<format>, Index>;
   static constexpr bool fixed = format == Format::i16;
 
   // Without the scale and the mean, in half precision.
-  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, int site, int b, Path path) {
+  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, Index site, int b, Path path) {
     CloverBlock<T> block;
     // A half-precision block is four and a half pieces.
-    const auto words =
-        Storage::template read<(fixed ? 80 : 36 * sizeof(T))>(source, site, path, b * (fixed ? 64 : 36 * sizeof(T)));
+    const auto words = Storage::template read<(fixed ? 80 : 36 * sizeof(Real<format>))>(
+        source, site, path, b * (fixed ? 64 : 36 * sizeof(Real<format>)));
     QUIVER_UNROLL
-    for (int i = 0; i < 36; i++) block.number[i] = fixed ? words.fixed(i + 4 * b) : words.template get<T>(i);
+    for (int i = 0; i < 36; i++) block.number[i] = words.template number<format>(fixed ? i + 4 * b : i);
     return block;
   }
 
@@ -90,30 +90,30 @@ public:
   struct ScaleAndMean {
     T scale, mean;
   };
-  static QUIVER_INLINE ScaleAndMean read_scale_and_mean(const Source& source, int site, Path path) {
+  static QUIVER_INLINE ScaleAndMean read_scale_and_mean(const Source& source, Index site, Path path) {
     if constexpr (fixed) {
       const auto tail = Storage::template read<8>(source, site, path, 144);
-      return {tail.template get<float>(0), tail.template get<float>(1)};
+      return {tail.template get<T>(0), tail.template get<T>(1)};
     } else {
       return {1, 0};
     }
   }
 
   // matrix + shift, in half precision
-  static QUIVER_INLINE UnpackedClover unpack(const Source& source, int site, Path path, T shift) {
+  static QUIVER_INLINE UnpackedClover<T> unpack(const Source& source, Index site, Path path, T shift) {
     const auto [scale, mean] = read_scale_and_mean(source, site, path);
     const auto words = Storage::template read<144>(source, site, path);
-    UnpackedClover term;
+    UnpackedClover<T> term;
     QUIVER_UNROLL
     for (int i = 0; i < 72; i++) {
-      const float entry = (scale / 2) * Fixed{words.word[i / 2], i % 2};
+      const T entry = (scale / 2) * Fixed<Like<std::uint32_t, Index>>{words.word[i / 2], i % 2};
       term.halved[i / 36].number[i % 36] = i % 36 < 6 ? entry + (shift + mean) / 2 : entry;
     }
     return term;
   }
 
   // (matrix + shift) psi
-  static QUIVER_INLINE Spinor<T> apply(const Source& source, int site, Path path, const Spinor<T>& psi, T shift) {
+  static QUIVER_SHARED Spinor<T> apply(const Source& source, Index site, Path path, const Spinor<T>& psi, T shift) {
     if constexpr (fixed)
       return unpack(source, site, path, shift) * psi;
     else
@@ -134,7 +134,7 @@ public:
       };
       float largest = 1e-30F;
       QUIVER_UNROLL
-      for (int i = 0; i < 72; i++) largest = max_or_nan(largest, std::fabs(rest(i)));
+      for (int i = 0; i < 72; i++) largest = max_magnitude(largest, rest(i));
       QUIVER_UNROLL
       for (int i = 0; i < 36; i++) words.word[i] = to_fixed(rest(2 * i), rest(2 * i + 1), fixed_one / largest);
       words.set(36, largest);
@@ -147,7 +147,7 @@ public:
   }
 
 private:
-  using Storage = Tiles<clover_bytes(format)>;
+  using Storage = Tiles<clover_bytes(format), Index>;
 };
 
 } // namespace quiver

@@ -24,21 +24,16 @@ enum class Recon { r8 = 8, r9 = 9, r12 = 12, r13 = 13, r18 = 18 };
 constexpr int reals_in(Recon recon) { return static_cast<int>(recon); }
 constexpr bool has_phase(Recon recon) { return recon == Recon::r9 || recon == Recon::r13; }
 
-template <Format format, Recon recon> class LinkCodec {
+template <Format format, Recon recon, class Index = int> class LinkCodec {
 public:
-  using T = Real<format>;
+  using T = Like<Real<format>, Index>;
   static constexpr int count = reals_in(recon);
   static constexpr int bytes = count * bytes_per_real(format);
 
-  static QUIVER_INLINE ColourMatrix<T> decode(const Words<bytes>& words) {
+  static QUIVER_INLINE ColourMatrix<T> decode(const Words<bytes, Index>& words) {
     T p[count];
     QUIVER_UNROLL
-    for (int i = 0; i < count; i++) {
-      if constexpr (format == Format::i16)
-        p[i] = words.fixed(i);
-      else
-        p[i] = words.template get<T>(i);
-    }
+    for (int i = 0; i < count; i++) p[i] = words.template number<format>(i);
     ColourMatrix<T> u;
     if constexpr (count >= 12) {
       QUIVER_UNROLL
@@ -101,8 +96,10 @@ public:
 private:
   static constexpr int bits = 8 * bytes_per_real(format);
 
-  static QUIVER_INLINE T sign_in(const Words<bytes>& words, int i) {
-    return (words.word[i * bits / 32] & (1U << (i * bits % 32))) != 0 ? T{-1} : T{1};
+  static QUIVER_INLINE T sign_in(const Words<bytes, Index>& words, int i) {
+    return at_each(words.word[i * bits / 32], [i](std::uint32_t word) {
+      return (word & (1U << (i * bits % 32))) != 0 ? Real<format>{-1} : Real<format>{1};
+    });
   }
 
   static QUIVER_INLINE void put_sign(Words<bytes>& words, int i, double exact, bool negative) {

@@ -19,16 +19,19 @@ struct LinkView {
 
   // The link that a leg from `site` crosses. `far` is the index at the leg's other end, if the leg runs backward: the
   // neighbour's, or padded(half_volume) plus a halo index. The caller takes the adjoint in that case.
-  template <Format format, Recon recon>
-  [[nodiscard]] QUIVER_INLINE Scaled<Real<format>, ColourMatrix<Real<format>>>
-  read(const Geometry& g, const Site& site, Parity parity, Leg leg, int far, Path path) const {
-    using Codec = LinkCodec<format, recon>;
+  template <Format format, Recon recon, class Index, class T = Like<Real<format>, Index>>
+  [[nodiscard]] QUIVER_SHARED Scaled<T, ColourMatrix<T>> read(const Geometry& g, const SiteAt<Index>& site,
+                                                              Parity parity, Leg leg, Index far, Path path) const {
+    using Codec = LinkCodec<format, recon, Index>;
     const Source& source = part[index_of(leg.dir > 0 ? parity : opposite(parity))][leg.mu];
-    Real<format> factor = format == Format::f64 ? double_factor[leg.mu] : Real<format>{single_factor[leg.mu]};
+    const Real<format> usual = format == Format::f64 ? double_factor[leg.mu] : Real<format>{single_factor[leg.mu]};
+    T factor = usual;
     if constexpr (recon == Recon::r12 || recon == Recon::r8)
-      if (leg.mu == 3 && boundary < 0 && g.origin[3] + site.x[3] == (leg.dir > 0 ? g.global[3] - 1 : 0))
-        factor = -factor;
-    return {Codec::decode(Tiles<Codec::bytes>::read(source, leg.dir > 0 ? site.index : far, path)), factor};
+      if (leg.mu == 3)
+        factor = at_each(site.x[3], [&](int t) {
+          return boundary < 0 && g.origin[3] + t == (leg.dir > 0 ? g.global[3] - 1 : 0) ? -usual : usual;
+        });
+    return {Codec::decode(Tiles<Codec::bytes, Index>::read(source, leg.dir > 0 ? site.index : far, path)), factor};
   }
 
   template <Format format, Recon recon>

@@ -31,10 +31,11 @@ private:
 // Rounds a number of sites up to whole tiles.
 constexpr int padded(int sites) { return (sites + warp_size - 1) / warp_size * warp_size; }
 
-struct Site {
-  Coords x;
-  int index;
+template <class Index> struct SiteAt {
+  std::array<Index, 4> x;
+  Index index;
 };
+using Site = SiteAt<int>;
 
 // One of the eight hops from a site.
 struct Leg {
@@ -64,12 +65,13 @@ struct Geometry {
     for (int mu = 0; mu < 4; mu++) half_face[mu] = half_volume / extent[mu], three[mu] = 3 % extent[mu];
   }
 
-  [[nodiscard]] QUIVER_INLINE Site site(int index, Parity parity) const {
-    const int line = divisor[0].quotient(index);
-    const int plane = divisor[1].quotient(line);
-    const int t = divisor[2].quotient(plane);
-    const int y = line - plane * extent[1];
-    const int z = plane - t * extent[2];
+  template <class Index> [[nodiscard]] QUIVER_INLINE SiteAt<Index> site(Index index, Parity parity) const {
+    const auto over = [&](int i, Index n) { return at_each(n, [&](int one) { return divisor[i].quotient(one); }); };
+    const Index line = over(0, index);
+    const Index plane = over(1, line);
+    const Index t = over(2, plane);
+    const Index y = line - plane * extent[1];
+    const Index z = plane - t * extent[2];
     return {{2 * (index - line * stride[1]) + ((y + z + t + index_of(parity)) & 1), y, z, t}, index};
   }
 
@@ -85,10 +87,12 @@ struct Geometry {
   }
 
   // The index of the site `distance` (1 or 3) steps along a leg, wrapping round the local lattice.
-  [[nodiscard]] QUIVER_INLINE int neighbour(const Site& s, Leg leg, int distance) const {
-    const int from = s.x[leg.mu];
-    int to = from + leg.dir * (distance == 1 ? 1 : three[leg.mu]);
-    if (leg.dir > 0 ? to >= extent[leg.mu] : to < 0) to -= leg.dir * extent[leg.mu];
+  template <class Index>
+  [[nodiscard]] QUIVER_INLINE Index neighbour(const SiteAt<Index>& s, Leg leg, int distance) const {
+    const Index from = s.x[leg.mu];
+    const Index to = at_once(from + leg.dir * (distance == 1 ? 1 : three[leg.mu]), [&](auto x) {
+      return (leg.dir > 0 ? x >= extent[leg.mu] : x < 0) ? x - leg.dir * extent[leg.mu] : x;
+    });
     return leg.mu == 0 ? s.index - (from >> 1) + (to >> 1) : s.index + (to - from) * stride[leg.mu];
   }
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/complex.hpp"
+#include "core/format.hpp"
 #include "targets/launch_param.hpp"
 #include "targets/memory_access.hpp"
 
@@ -13,48 +14,52 @@ namespace quiver {
 // counts.
 inline constexpr int most_records = 1 << 28;
 
-template <int bytes> struct Words {
-  std::uint32_t word[(bytes + 3) / 4];
+template <int bytes, class Index = int> struct Words {
+  using Word = Like<std::uint32_t, Index>;
+  Word word[(bytes + 3) / 4];
 
   // Number i, if the bytes are taken as floats or doubles.
   template <class T> [[nodiscard]] QUIVER_INLINE T get(int i) const {
-    if constexpr (sizeof(T) == 4)
+    if constexpr (sizeof(T) == sizeof(Word))
       return std::bit_cast<T>(word[i]);
     else
-      return std::bit_cast<T>(word[2 * i] | (std::uint64_t{word[2 * i + 1]} << 32));
+      return join_words(word[2 * i], word[2 * i + 1]);
   }
 
   template <class T> QUIVER_INLINE void set(int i, T value) {
-    if constexpr (sizeof(T) == 4) {
-      word[i] = std::bit_cast<std::uint32_t>(value);
-    } else {
-      const auto bits = std::bit_cast<std::uint64_t>(value);
-      word[2 * i] = static_cast<std::uint32_t>(bits);
-      word[2 * i + 1] = static_cast<std::uint32_t>(bits >> 32);
-    }
+    if constexpr (sizeof(T) == sizeof(Word))
+      word[i] = std::bit_cast<Word>(value);
+    else
+      word[2 * i] = word_of(value, 0), word[2 * i + 1] = word_of(value, 1);
   }
 
   // Number i, if they are taken as 16-bit fixed point.
-  [[nodiscard]] QUIVER_INLINE float fixed(int i) const { return from_fixed(word[i / 2], i % 2); }
+  [[nodiscard]] QUIVER_INLINE Like<float, Index> fixed(int i) const { return from_fixed(word[i / 2], i % 2); }
+
+  template <Format format> [[nodiscard]] QUIVER_INLINE auto number(int i) const {
+    if constexpr (format == Format::i16)
+      return fixed(i);
+    else
+      return get<Like<Real<format>, Index>>(i);
+  }
 };
 
-template <int record_bytes> class Tiles {
+template <int record_bytes, class Index = int> class Tiles {
 public:
   // Reads part of a record. `position` is a multiple of 16, and the part ends with a piece.
   template <int bytes = record_bytes>
-  static QUIVER_INLINE Words<bytes> read(const Source& source, int site, Path path, int position = 0) {
-    Words<bytes> words;
-    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
+  static QUIVER_INLINE Words<bytes, Index> read(const Source& source, Index site, Path path, int position = 0) {
+    Words<bytes, Index> words;
+    for_each_piece<bytes>(site, position, [&]<int width>(auto offset, int word) {
       load<width>(&words.word[word], source, offset, path);
     });
     return words;
   }
 
   template <int bytes>
-  static QUIVER_INLINE void write(std::byte* field, int site, const Words<bytes>& words, int position = 0) {
-    for_each_piece<bytes>(site, position, [&]<int width>(std::size_t offset, int word) {
-      store<width>(field + offset, &words.word[word]);
-    });
+  static QUIVER_INLINE void write(std::byte* field, Index site, const Words<bytes, Index>& words, int position = 0) {
+    for_each_piece<bytes>(site, position,
+                          [&]<int width>(auto offset, int word) { store<width>(field, offset, &words.word[word]); });
   }
 
   // Fetches a share of the site's tile. The sites of a warp cover it between them.
@@ -69,15 +74,16 @@ public:
 
 private:
   // Where a site's first piece of this width lies, were it the first of the record.
-  template <int width> static QUIVER_INLINE std::size_t start_of(int site) {
+  template <int width> static QUIVER_INLINE auto start_of(Index site) {
     constexpr unsigned pieces_in_tile = record_bytes * warp_size / width;
     using Count =
         std::conditional_t<has_read_paths && record_bytes <= 16 * width, unsigned, std::size_t>; // see most_records
-    return std::size_t{width} *
-           (static_cast<unsigned>(site) + static_cast<unsigned>(site) / warp_size * Count{pieces_in_tile - warp_size});
+    return offset_at_each(site, [](unsigned one) {
+      return std::size_t{width} * (one + one / warp_size * Count{pieces_in_tile - warp_size});
+    });
   }
 
-  template <int bytes, class Visit> static QUIVER_INLINE void for_each_piece(int site, int position, Visit visit) {
+  template <int bytes, class Visit> static QUIVER_INLINE void for_each_piece(Index site, int position, Visit visit) {
     const std::size_t skipped = static_cast<unsigned>(position) * warp_size;
     constexpr int whole = bytes / 16 * 16;
     QUIVER_UNROLL

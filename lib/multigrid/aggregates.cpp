@@ -41,7 +41,7 @@ template <Format format, bool gathers> struct MoveSpinors {
         chiral[1].set(i, root_half * (psi.real(i) - psi.real(i + 12)));
       }
       QUIVER_UNROLL
-      for (int n = 0; n < 6; n++) store<16>(row.pieces + at(n), &chiral[n / 3].word[4 * (n % 3)]);
+      for (int n = 0; n < 6; n++) store<16>(row.pieces, at(n), &chiral[n / 3].word[4 * (n % 3)]);
     } else {
       QUIVER_UNROLL
       for (int n = 0; n < 6; n++) load<16>(&chiral[n / 3].word[4 * (n % 3)], {row.pieces}, at(n), ReadPath::readonly);

@@ -1,29 +1,13 @@
 // The few operations that a GPU does in its own way. Each has a portable twin, which the host target uses.
 #pragma once
 
+#include "targets/index.hpp"
+
 #include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-
-#ifdef __CUDACC__
-#define QUIVER_INLINE __host__ __device__ __forceinline__
-#else
-#define QUIVER_INLINE __attribute__((always_inline)) inline
-#endif
-
-#ifdef __CUDA_ARCH__
-#define QUIVER_UNROLL _Pragma("unroll")
-#define QUIVER_NO_UNROLL _Pragma("unroll 1")
-#elif defined(__CUDACC__)
-#define QUIVER_UNROLL
-#define QUIVER_NO_UNROLL
-#else
-// Unrolled, a site's numbers stay in registers and the compiler packs them into vector instructions.
-#define QUIVER_UNROLL _Pragma("GCC unroll 72")
-#define QUIVER_NO_UNROLL
-#endif
 
 namespace quiver {
 
@@ -31,6 +15,8 @@ namespace quiver {
 template <class T> QUIVER_INLINE T mad(T a, T b, T c) {
 #ifdef __CUDA_ARCH__
   return fma(a, b, c);
+#elif defined(__FMA__) && defined(__AVX2__)
+  return std::fma(a, b, c);
 #else
   return a * b + c;
 #endif
@@ -48,14 +34,14 @@ template <class T> QUIVER_INLINE T reciprocal(T x) {
     return T{1} / x;
 }
 
-// The larger of the two, or NaN if either is.
-QUIVER_INLINE float max_or_nan(float a, float b) {
+// The larger of `largest` and |x|, or NaN if either is.
+QUIVER_INLINE float max_magnitude(float largest, float x) {
 #ifdef __CUDA_ARCH__
   float result;
-  asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  asm("max.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(largest), "f"(std::fabs(x)));
   return result;
 #else
-  return a > b || std::isnan(a) ? a : b;
+  return largest > std::fabs(x) || std::isnan(largest) ? largest : std::fabs(x);
 #endif
 }
 
@@ -67,9 +53,27 @@ template <class T> QUIVER_INLINE void sin_cos_pi(T& sine, T& cosine, T x) {
   else
     sincospi(x, &sine, &cosine);
 #else
-  sine = std::sin(std::numbers::pi_v<T> * x);
-  cosine = std::cos(std::numbers::pi_v<T> * x);
+  // Taylor series for half the angle, which vector registers can sum.
+  const T y = static_cast<T>(std::numbers::pi / 2) * x;
+  T s = 1;
+  T c = 1;
+  QUIVER_UNROLL
+  for (int n = std::is_same_v<T, Like<float, T>> ? 12 : 20; n > 0; n -= 2) {
+    s = mad(static_cast<T>(-1.0 / (n * (n + 1))) * (y * y), s, T{1});
+    c = mad(static_cast<T>(-1.0 / (n * (n - 1))) * (y * y), c, T{1});
+  }
+  s = y * s;
+  sine = 2 * s * c;
+  cosine = (c - s) * (c + s);
 #endif
+}
+
+// A double from its two words, and back.
+QUIVER_INLINE double join_words(std::uint32_t low, std::uint32_t high) {
+  return std::bit_cast<double>(low | (std::uint64_t{high} << 32));
+}
+QUIVER_INLINE std::uint32_t word_of(double x, int which) {
+  return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(x) >> (32 * which));
 }
 
 // 16-bit fixed point: x in [-1, 1] is stored as 32768 + round(32766 x). A GPU converts integers slowly, so the bits
@@ -77,24 +81,26 @@ template <class T> QUIVER_INLINE void sin_cos_pi(T& sine, T& cosine, T x) {
 inline constexpr float fixed_one = 32766.0F;
 inline constexpr float fixed_unit = 0x1p-15F + 0x1p-29F;
 
-QUIVER_INLINE float from_fixed(std::uint32_t word, int which) {
+template <class Word> QUIVER_INLINE Like<float, Word> from_fixed(Word word, int which) {
 #ifdef __CUDA_ARCH__
   const float biased = __uint_as_float(__byte_perm(word, 0x4b000000U, which == 0 ? 0x7610 : 0x7632));
   return fmaf(biased, fixed_unit, -(0x1p23F + 0x1p15F) * fixed_unit);
 #else
-  return static_cast<float>(static_cast<int>((word >> (16 * which)) & 0xffffU) - 32768) * fixed_unit;
+  return static_cast<Like<float, Word>>(static_cast<Like<int, Word>>((word >> (16 * which)) & 0xffffU) - 32768) *
+         fixed_unit;
 #endif
 }
 
 // A number that is still packed, for the operations below. They unpack it on the way, by a GPU's 16-bit dot product.
-struct Fixed {
-  std::uint32_t word;
+template <class Word> struct Fixed {
+  using Int = Like<int, Word>;
+  Word word;
   int which;
   int sign = 1;
 
   friend QUIVER_INLINE Fixed operator-(Fixed a) { return {a.word, a.which, -a.sign}; }
   // The stored bits times a weight that fits a byte, plus c.
-  template <bool is_signed> [[nodiscard]] QUIVER_INLINE int weighted(int weight, int c) const {
+  template <bool is_signed> [[nodiscard]] QUIVER_INLINE Int weighted(int weight, Int c) const {
 #ifdef __CUDA_ARCH__
     int result;
     if constexpr (is_signed)
@@ -103,33 +109,34 @@ struct Fixed {
       asm("dp2a.lo.u32.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(word), "r"(weight << (8 * which)), "r"(c));
     return result;
 #else
-    return static_cast<int>((word >> (16 * which)) & 0xffffU) * weight + c;
+    return static_cast<Int>((word >> (16 * which)) & 0xffffU) * weight + c;
 #endif
   }
 };
 
 // s b + a, for s = 1 or -1. The sum is taken in the mantissa of 3 * 2^22.
-QUIVER_INLINE float mad(int s, Fixed b, Fixed a) {
-  const int sum = a.weighted<true>(a.sign, b.weighted<true>(s * b.sign, 0x4b400000 - 32768 * (a.sign + s * b.sign)));
+template <class Word> QUIVER_INLINE Like<float, Word> mad(int s, Fixed<Word> b, Fixed<Word> a) {
+  const auto sum = a.template weighted<true>(
+      a.sign, b.template weighted<true>(s * b.sign, 0x4b400000 - 32768 * (a.sign + s * b.sign)));
 #ifdef __CUDA_ARCH__
   return fmaf(__int_as_float(sum), fixed_unit, -0x3p22F * fixed_unit);
 #else
-  return static_cast<float>(sum - 0x4b400000) * fixed_unit;
+  return static_cast<Like<float, Word>>(sum - 0x4b400000) * fixed_unit;
 #endif
 }
 
 // The bits fill the top of the mantissa of 2^16, so that removing the offset costs under a hundredth of a unit.
-QUIVER_INLINE float operator*(float factor, Fixed a) {
-  const float scale = factor * fixed_unit;
+template <class T> QUIVER_INLINE T operator*(T factor, Fixed<Like<std::uint32_t, T>> a) {
+  const T scale = factor * fixed_unit;
   return static_cast<float>(a.sign) *
-         mad(std::bit_cast<float>(a.weighted<false>(128, 0x47800000)), scale, -0x3p15F * scale);
+         mad(std::bit_cast<T>(a.template weighted<false>(128, 0x47800000)), scale, -0x3p15F * scale);
 }
 
 // Packs two numbers, each multiplied by `scale` into [-fixed_one, fixed_one].
-QUIVER_INLINE std::uint32_t to_fixed(float first, float second, float scale) {
-  constexpr float offset = 0x1p23F + 0x1p15F;
-  const auto low = std::bit_cast<std::uint32_t>(mad(first, scale, offset));
-  const auto high = std::bit_cast<std::uint32_t>(mad(second, scale, offset));
+template <class T> QUIVER_INLINE Like<std::uint32_t, T> to_fixed(T first, T second, T scale) {
+  const T offset = 0x1p23F + 0x1p15F;
+  const auto low = std::bit_cast<Like<std::uint32_t, T>>(mad(first, scale, offset));
+  const auto high = std::bit_cast<Like<std::uint32_t, T>>(mad(second, scale, offset));
 #ifdef __CUDA_ARCH__
   return __byte_perm(low, high, 0x5410);
 #else

@@ -14,6 +14,14 @@
 // threads' sums are combined. Any kernel may have `resident_warps`: a GPU then gives it all the registers with which so
 // many fit a multiprocessor. Kernel sources include "target/compile.hpp" and call compile<Example>().
 //
+// A kernel that is a template on the type of its item (index.hpp), and has
+//
+//     template <class Index> using For = ...;              // itself, for that type
+//
+// takes several items at once on a processor. Its items are then a multiple of 8, unless its Args have
+// go_together(first, end), which can also have items taken singly. The same holds for a `produce` that is such a
+// template.
+//
 // In a team kernel, several threads work on each item of a row, in three phases with barriers between them. The items
 // of a tile share some memory, in which item i has the place i % warp_size.
 //

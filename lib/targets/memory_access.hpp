@@ -117,7 +117,8 @@ QUIVER_INLINE void prefetch([[maybe_unused]] const std::byte* address) {
 #endif
 }
 
-template <int width> QUIVER_INLINE void store(std::byte* address, const std::uint32_t* words) {
+template <int width> QUIVER_INLINE void store(std::byte* field, std::size_t offset, const std::uint32_t* words) {
+  std::byte* address = field + offset;
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));
   if constexpr (width == 16)

@@ -164,6 +164,30 @@ TEST_F(Halos, LongLinksTakeAnExtentOfTwoUnlessItIsSplit) {
     }
 }
 
+// A processor takes several sites at once, but singly where one of them needs a halo, as here in every row.
+TEST_F(Halos, LeaveTheBitsOfOtherSitesAlone) {
+  if (!on_one_rank()) GTEST_SKIP() << "it compares with a lattice that is not split";
+  const Variable untuned("QUDA_ENABLE_TUNING", "0");
+  const auto inner_results = [&](const char* partition) {
+    const Variable split("QUIVER_PARTITION", partition);
+    restart();
+    std::vector<reference::Complex> results;
+    for (const auto& [action, numbers] : {std::pair{QUDA_CLOVER_WILSON_DSLASH, QUDA_RECONSTRUCT_8},
+                                          {QUDA_WILSON_DSLASH, QUDA_RECONSTRUCT_12},
+                                          {QUDA_ASQTAD_DSLASH, QUDA_RECONSTRUCT_9}})
+      for (const QudaPrecision precision : precisions) {
+        set_precision(precision);
+        set_compression(numbers);
+        load(action, {8, 8, 2, 2});
+        const Spinor out = mat(source());
+        for (const int x : {3, 4})
+          std::copy_n(out.at(out.lattice.site({x, 3, 1, 1})), out.per_site(), std::back_inserter(results));
+      }
+    return results;
+  };
+  EXPECT_TRUE(same_bits(inner_results("3"), inner_results("0")));
+}
+
 TEST_F(Halos, EveryTransportGivesTheSameBits) {
   const Variable split("QUIVER_PARTITION", "15");
   const auto solution_with = [&](const char* name, const char* value) {

@@ -9,9 +9,11 @@ namespace quiver {
 
 namespace host {
 
-template <class K> void run_team(const void* erased, const SumTarget& target, int first, int end, int row) {
+template <class K>
+[[gnu::flatten]] void run_team(const void* erased, const SumTarget& target, int first, int end, int row) {
   static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16);
   const auto& args = *static_cast<const typename K::Args*>(erased);
+  constexpr bool in_lanes = requires(Lanes<int> items) { K::produce(args, nullptr, items, 0, 0); };
   const int size = K::size(args);
   std::vector<std::byte> memory(K::shared_bytes(size));
   std::byte* shared = memory.data();
@@ -19,7 +21,7 @@ template <class K> void run_team(const void* erased, const SumTarget& target, in
   for (; first < end; first += warp_size) {
     const int last = std::min(end, first + warp_size);
     for (int part = 0; part < K::parts(size); part++)
-      for (int item = first; item < last; item++) K::produce(args, shared, item, row, part);
+      for_items<in_lanes>(args, first, last, [&](auto item) { K::produce(args, shared, item, row, part); });
     for (int strand = 0; strand < K::strands; strand++)
       for (int item = first; item < last; item++) K::mix(args, shared, item, strand);
     for (int member = 0; member < size; member++) {
