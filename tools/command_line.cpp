@@ -137,7 +137,8 @@ CLI::Option* add_output(CLI::App& app, const std::string& name, GaugeOutput& out
 }
 
 void add_quarks(CLI::App& app, QuarkRequest& quarks) {
-  add_choice(app, "--action", quarks.action, names_in(action_table()), "the kind of quark")->required();
+  add_choice(app, "--action", quarks.action, names_in(action_table()), "the kind of quark; laplace is for eigen alone")
+      ->required();
   for (const ParameterEntry& parameter : parameter_table()) {
     const std::string name = "--" + parameter.name;
     add_text(app, name, parameter.whole ? "N" : "X",

@@ -18,6 +18,7 @@ Options options_for(const JobRequest& request) {
 }
 
 Communicator ranks_for(const JobRequest& request, const Extents& extents, int reach) {
+  if (request.grid) check_grid_for(extents, *request.grid, job_size(), reach);
   GridRequest layout;
   layout.grid = request.grid ? *request.grid : choose_grid_for_reach(extents, job_size(), reach);
   Communicator comm(layout);

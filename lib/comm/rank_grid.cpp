@@ -26,12 +26,24 @@ std::vector<Extents> all_grids(int ranks) {
   return grids;
 }
 
-bool splits_evenly(int extent, int parts) { return extent % (2 * std::int64_t{parts}) == 0; }
+// Empty if there is none.
+std::string fault_in_split(const Extents& global, const Extents& grid, int reach) {
+  for (int mu = 0; mu < 4; mu++) {
+    const int local = global[mu] / grid[mu];
+    if (global[mu] % grid[mu] != 0)
+      return fmt::format("{} does not divide the {} extent {}", grid[mu], axis_name(mu), global[mu]);
+    if (local % 2 != 0) return fmt::format("the local {} extent {} is odd", axis_name(mu), local);
+    if (grid[mu] > 1 && local < reach)
+      return fmt::format("the local {} extent is {}, but this operator reaches {} sites into a neighbouring rank",
+                         axis_name(mu), local, reach);
+  }
+  return {};
+}
 
 // From the least surface to the most.
-std::vector<Extents> grids_for(const Extents& global, int ranks) {
+std::vector<Extents> grids_for(const Extents& global, int ranks, int reach) {
   std::vector<Extents> grids = all_grids(ranks);
-  std::erase_if(grids, [&](const Extents& grid) { return !std::ranges::equal(global, grid, splits_evenly); });
+  std::erase_if(grids, [&](const Extents& grid) { return !fault_in_split(global, grid, reach).empty(); });
   std::ranges::stable_sort(grids, {}, [&](const Extents& grid) {
     std::int64_t surface = 0;
     for (int mu = 0; mu < 4; mu++)
@@ -50,43 +62,54 @@ std::string list_of(const std::vector<Extents>& grids) {
 std::string count_of_ranks(std::int64_t ranks) { return fmt::format("{} rank{}", ranks, ranks == 1 ? "" : "s"); }
 
 // What to do instead, for a lattice whose own extents are even.
-std::string advice(const Extents& global, int ranks) {
-  if (const auto grids = grids_for(global, ranks); !grids.empty())
+std::string advice(const Extents& global, int ranks, int reach) {
+  if (const auto grids = grids_for(global, ranks, reach); !grids.empty())
     return fmt::format("on {} choose one of {}", count_of_ranks(ranks), list_of(grids));
-  // A number of ranks works if and only if it divides the number of 2^4 blocks.
-  const std::int64_t blocks = volume_of(global) / 16;
+  const std::int64_t blocks = volume_of(global) / 16; // of 2^4 sites, of which a rank holds whole ones
   std::vector<int> counts;
-  for (int n = 1; n <= std::max(4 * ranks, 16); n++)
-    if (blocks % n == 0) counts.push_back(n);
-  if (counts.size() > most_suggestions) counts.erase(counts.begin(), counts.end() - most_suggestions);
-  return fmt::format("no grid of {} gives even local extents; rank counts that work include {}", count_of_ranks(ranks),
+  for (int n = std::max(4 * ranks, 16); n >= 1 && counts.size() < most_suggestions; n--)
+    if (blocks % n == 0 && !grids_for(global, n, reach).empty()) counts.insert(counts.begin(), n);
+  return fmt::format("no grid of {} gives even local extents{}; rank counts that work include {}",
+                     count_of_ranks(ranks), reach > 2 ? fmt::format(" of more than {} where split", reach - 1) : "",
                      fmt::join(counts, ", "));
+}
+
+void check_range(const Extents& grid) {
+  for (int mu = 0; mu < 4; mu++)
+    require(grid[mu] >= 1 && grid[mu] <= max_extent, "rank grid {}: the {} extent {} is not between 1 and {}",
+            to_string(grid), axis_name(mu), grid[mu], max_extent);
+}
+
+std::string mismatch(const Extents& grid, int ranks) {
+  return fmt::format("rank grid {} needs {}, but the job has {}", to_string(grid), count_of_ranks(volume_of(grid)),
+                     ranks);
 }
 
 } // namespace
 
 void check_grid(const Extents& grid, int ranks) {
-  for (int mu = 0; mu < 4; mu++)
-    require(grid[mu] >= 1 && grid[mu] <= max_extent, "rank grid {}: the {} extent {} is not between 1 and {}",
-            to_string(grid), axis_name(mu), grid[mu], max_extent);
+  check_range(grid);
   if (volume_of(grid) != ranks)
-    fail("rank grid {} needs {}, but the job has {}; launch it with mpirun -n {}, or choose one of {}", to_string(grid),
-         count_of_ranks(volume_of(grid)), ranks, volume_of(grid), list_of(all_grids(ranks)));
+    fail("{}; launch it with mpirun -n {}, or choose one of {}", mismatch(grid, ranks), volume_of(grid),
+         list_of(all_grids(ranks)));
+}
+
+void check_grid_for(const Extents& global, const Extents& grid, int ranks, int reach) {
+  check_extents(global, "lattice");
+  check_range(grid);
+  const std::string fault = fault_in_split(global, grid, reach);
+  if (volume_of(grid) != ranks)
+    fail("{}; {}{}", mismatch(grid, ranks),
+         fault.empty() ? fmt::format("launch it with mpirun -n {}. Otherwise, ", volume_of(grid)) : "",
+         advice(global, ranks, reach));
+  if (!fault.empty())
+    fail("lattice {} on rank grid {}: {}; {}", to_string(global), to_string(grid), fault, advice(global, ranks, reach));
 }
 
 Extents local_extents(const Extents& global, const Extents& grid) {
-  check_extents(global, "lattice");
+  check_grid_for(global, grid, static_cast<int>(volume_of(grid)), 1);
   Extents local{};
-  for (int mu = 0; mu < 4; mu++) {
-    local[mu] = global[mu] / grid[mu];
-    if (splits_evenly(global[mu], grid[mu])) continue;
-    const std::string fault =
-        global[mu] % grid[mu] == 0
-            ? fmt::format("the local {} extent {} is odd", axis_name(mu), local[mu])
-            : fmt::format("{} does not divide the {} extent {}", grid[mu], axis_name(mu), global[mu]);
-    fail("lattice {} on rank grid {}: {}; {}", to_string(global), to_string(grid), fault,
-         advice(global, static_cast<int>(volume_of(grid))));
-  }
+  for (int mu = 0; mu < 4; mu++) local[mu] = global[mu] / grid[mu];
   require(volume_of(local) <= max_local_volume,
           "lattice {} on rank grid {} has {} sites on a rank, and the limit is {}; use more ranks", to_string(global),
           to_string(grid), volume_of(local), max_local_volume);
@@ -96,13 +119,9 @@ Extents local_extents(const Extents& global, const Extents& grid) {
 Extents choose_grid_for_reach(const Extents& global, int ranks, int reach) {
   check_extents(global, "lattice");
   require(ranks >= 1, "a lattice cannot be split over {} ranks", ranks);
-  const auto grids = grids_for(global, ranks);
-  if (grids.empty()) fail("lattice {}: {}", to_string(global), advice(global, ranks));
-  const auto roomy = std::ranges::find_if(grids, [&](const Extents& grid) {
-    return std::ranges::equal(global, grid,
-                              [&](int extent, int parts) { return parts == 1 || extent / parts >= reach; });
-  });
-  return roomy != grids.end() ? *roomy : grids.front();
+  const auto grids = grids_for(global, ranks, reach);
+  if (grids.empty()) fail("lattice {}: {}", to_string(global), advice(global, ranks, reach));
+  return grids.front();
 }
 
 Extents choose_grid(const Extents& global, int ranks) { return choose_grid_for_reach(global, ranks, 1); }

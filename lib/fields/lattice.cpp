@@ -1,5 +1,6 @@
 #include "fields/lattice.hpp"
 
+#include "comm/grid_choice.hpp"
 #include "core/error.hpp"
 #include "fields/halo.hpp"
 #include "fields/tiles.hpp"
@@ -118,11 +119,12 @@ FaceList Lattice::faces(Parity parity, int depth) const {
 }
 
 void Lattice::require_depth(int depth) const {
+  if (!has_halos()) return;
+  check_grid_for(global(), context().comm.grid(), context().comm.size(), depth);
   for (int mu = 0; mu < 4; mu++)
     require(!geometry().split[mu] || local()[mu] >= depth,
-            "the local {} extent is {}, but this operator reaches {} sites into a neighbouring rank; use fewer ranks "
-            "along {}",
-            axis_name(mu), local()[mu], depth, axis_name(mu));
+            "the {} extent is {}, but this operator reaches {} sites into its halo; do not partition {}", axis_name(mu),
+            local()[mu], depth, axis_name(mu));
 }
 
 HaloExchange& Lattice::halo_exchange() const {

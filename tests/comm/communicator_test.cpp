@@ -1,3 +1,4 @@
+#include "comm/grid_choice.hpp"
 #include "support/ranks.hpp"
 
 #include <cmath>
@@ -28,6 +29,17 @@ TEST(RankGrid, RefusalsSayWhatWouldWork) {
       Refuses("needs 7 ranks", fmt::format("choose one of 1x1x1x{}", job_size())));
   EXPECT_THAT([] { on_grid({-1, -1, 1, job_size()}); }, Refuses("x extent -1"));
   EXPECT_THAT([] { return Communicator().split({1024, 1024, 1024, 1024}); }, Refuses("use more ranks"));
+}
+
+TEST(RankGrid, AdviceLeavesRoomForLongLinks) {
+  const auto checking = [](Extents grid, int ranks) { return [=] { check_grid_for({4, 8, 4, 6}, grid, ranks, 3); }; };
+  const auto ends_in = [](const char* end) { return testing::ThrowsMessage<std::exception>(testing::EndsWith(end)); };
+  checking({1, 2, 1, 1}, 2)();
+  for (const Extents& grid : {Extents{2, 1, 1, 1}, {1, 1, 1, 2}, {1, 1, 1, 3}})
+    EXPECT_THAT(checking(grid, 2), ends_in("on 2 ranks choose one of 1x2x1x1"));
+  EXPECT_THAT(checking({1, 1, 1, 3}, 3), ends_in("rank counts that work include 1, 2"));
+  EXPECT_THAT([] { choose_grid_for_reach({4, 8, 4, 6}, 4, 3); }, ends_in("rank counts that work include 1, 2"));
+  EXPECT_THAT(checking({1, 2, 1, 1}, 1), Refuses("mpirun -n 2"));
 }
 
 TEST(RankGrid, DefaultMapRunsFastestInTime) {
