@@ -39,6 +39,15 @@ void relax(const Level& level, Field& whole, int rounds) {
   improve(level, whole, rounds, [&](Field& part) { normalise(part, relaxed(level, part, kept)); });
 }
 
+// A large twist lifts all low modes to the same height, where relaxation cannot tell them apart. Without any, the
+// operator would need the inverse clover term.
+Wilson hardly_twisted(const Wilson& action) {
+  constexpr double most = 1e-3;
+  WilsonSettings settings = action.settings();
+  settings.twist = std::clamp(settings.twist, -most, most);
+  return {action.links(), settings};
+}
+
 } // namespace
 
 Hierarchy::Hierarchy(const Lattice& lattice, const Settings& settings) : lattice_(lattice), settings_(settings) {
@@ -65,7 +74,7 @@ void Hierarchy::generate(const Wilson& action) {
   Field vectors = top.new_whole(settings_.stages.front().vectors);
   Field half = vectors.parity(kept);
   fill_with_noise(half, for_vectors);
-  relax(top, vectors, first_rounds);
+  relax(fine(hardly_twisted(action)), vectors, first_rounds);
   stages_.front().vectors = vectors;
   follow_vectors(top, 0);
   for (int pass = 0; pass < passes(); pass++) bootstrap(top, 0);
@@ -75,7 +84,7 @@ void Hierarchy::generate(const Wilson& action) {
 
 void Hierarchy::refresh(const Wilson& action) {
   const FineLevel top = fine(action);
-  relax(top, *stages_.front().vectors, refresh_rounds);
+  relax(fine(hardly_twisted(action)), *stages_.front().vectors, refresh_rounds);
   follow_vectors(top, 0);
   bootstrap(top, 0);
   bootstrap_coarse_levels(top);
