@@ -101,8 +101,8 @@ Settings settings_from_text(const std::string& text) {
     Settings settings;
     require(json.is_object() && json.value("format", Json()) == format_name, R"(it lacks "format": "{}")", format_name);
     const Json stated = json.value("version", Json());
-    require(stated == 1 || stated == version, "its version is {}, and this release reads version 1 or {}",
-            stated.dump(), version);
+    require(std::ranges::count(std::array<Json, 2>{1, version}, stated) > 0,
+            "its version is {}, and this release reads version 1 or {}", stated.dump(), version);
     const int its_version = stated;
     require_known_members(json, members_in(its_version, json_of(settings)));
     read_member(json, "deflation", settings.deflation);
