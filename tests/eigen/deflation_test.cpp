@@ -126,8 +126,10 @@ TEST_F(Deflated, CgReplacesASpaceOfOtherLinks) {
   expect_eigensolves(3);
 }
 
-// On smooth links CG gains speed as it goes, and loses that at each new start.
+// On smooth links CG gains speed as it goes, and loses that at each new start. In half precision, rounding alone would
+// move these counts by a fifth.
 TEST_F(Deflated, CgLosesLittleToASpaceThatHasGoneStale) {
+  param.cuda_prec_sloppy = QUDA_DOUBLE_PRECISION;
   load_staggered();
   load(QUDA_STAGGERED_DSLASH, with_noise(HostLinks(background->links.lattice), 3, 0.4));
   EXPECT_GE(gain(), 3);
