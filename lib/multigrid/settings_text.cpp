@@ -5,6 +5,9 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <limits>
+
 namespace quiver::mg {
 namespace {
 
@@ -73,6 +76,11 @@ Json members_in(int its_version, Json model) {
 
 template <class T> void read_member(const Json& json, const char* name, T& value) {
   if (!json.contains(name)) return;
+  // Beyond this, conversion to an int wraps round or is undefined.
+  constexpr int largest = std::numeric_limits<int>::max();
+  for (const Json& item : json[name])
+    require(!item.is_number() || std::abs(item.get<double>()) <= largest, "{} is {}, and no setting goes beyond {}",
+            name, json[name].dump(), largest);
   const Json usual = value;
   try {
     json[name].get_to(value);

@@ -50,9 +50,9 @@ TEST(SettingsText, Faults) {
   EXPECT_THAT(reading(head + R"(, "stages": {"a": {}}})"), Refuses("stages", "array"));
   EXPECT_THAT(reading(with_stage(R"("nvec": 4)")), Refuses("'nvec'", "vectors"));
   EXPECT_THAT(reading(with_stage(R"("smoother": "sor")")), Refuses("sor", "ca-gcr", "mr"));
-  for (const char* value : {"\"24\"", "2.5", "true", "null", "4294967297"})
+  for (const char* value : {"\"24\"", "2.5", "true", "null", "4294967297", "18446744073709551615", "1e+100"})
     EXPECT_THAT(reading(with_stage(std::string(R"("vectors": )") + value)), Refuses("vectors", value));
-  for (const char* value : {"4", "[4,4,4]", "[4,4,4,4,4]"})
+  for (const char* value : {"4", "[4,4,4]", "[4,4,4,4,4]", "[4,-1e+100,4,4]", "[4,4,4,18446744073709551615]"})
     EXPECT_THAT(reading(with_stage(std::string(R"("block": )") + value)), Refuses("block", value));
 }
 
