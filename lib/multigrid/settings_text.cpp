@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -78,9 +79,9 @@ template <class T> void read_member(const Json& json, const char* name, T& value
   if (!json.contains(name)) return;
   // Beyond this, conversion to an int wraps round or is undefined.
   constexpr int largest = std::numeric_limits<int>::max();
-  for (const Json& item : json[name])
-    require(!item.is_number() || std::abs(item.get<double>()) <= largest, "{} is {}, and no setting goes beyond {}",
-            name, json[name].dump(), largest);
+  const auto fits = [](const Json& item) { return !item.is_number() || std::abs(item.get<double>()) <= largest; };
+  require(std::all_of(json[name].begin(), json[name].end(), fits), "{} is {}, and no setting goes beyond {}", name,
+          json[name].dump(), largest);
   const Json usual = value;
   try {
     json[name].get_to(value);
