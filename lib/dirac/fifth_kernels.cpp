@@ -46,7 +46,7 @@ template <Format format> struct FifthPass : FifthTeam<Real<format>> {
   }
   static QUIVER_INLINE void consume(const Args& args, std::byte* shared, int site, int row, int slice) {
     CellsOfSite<format>(args.operands, site, row)
-        .finish(slice, mix_halves(T{0.5} * Ring::get(args.matrix, shared, site, slice)));
+        .finish(slice, mix_halves(Ring::get(args.matrix, shared, site, slice)));
   }
 };
 

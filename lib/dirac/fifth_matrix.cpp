@@ -81,15 +81,15 @@ template <class T> std::vector<FifthStep<T>> FifthMatrix::step_table() const {
     for (int j = 0; j < slices(); j++) {
       const int s = slice(chirality, j);
       const Step& step = steps_[s][chirality];
-      FifthStep<T>& entry = table[2 * s + chirality];
-      const std::array values{step.alpha, step.beta, step.gamma, step.rho};
+      FifthStep<T>& entry = table[chirality * slices() + j];
+      const std::array values{step.alpha / 2.0, (direction_ > 0 ? step.beta : step.gamma) / 2.0, step.rho,
+                              direction_ > 0 ? weight[s] : weight[s] / 2.0};
       for (int i = 0; i < 4; i++) {
         entry.re[i] = static_cast<T>(values[i].real());
         entry.im[i] = static_cast<T>(values[i].imag());
       }
-      entry.weight = for_kernels<T>(weight[s]);
       entry.previous =
-          for_kernels<T>(step.beta * steps_[slice(chirality, (j + slices() - 1) % slices())][chirality].gamma);
+          for_kernels<T>(step.beta / 2.0 * steps_[slice(chirality, (j + slices() - 1) % slices())][chirality].gamma);
     }
   }
   return table;

@@ -12,12 +12,12 @@
 
 namespace quiver {
 
-// The coefficients of one slice and one chirality.
+// The coefficients of one slice and one chirality, for half the matrix: the change to chiralities and back doubles.
+// The coupling is beta, and gamma is 1; in an adjoint, whose direction is negative, they trade places.
 template <class T> struct alignas(16) FifthStep {
-  enum { alpha, beta, gamma, rho };
+  enum { alpha, coupling, rho, weight };
   T re[4];
   T im[4];
-  Complex<T> weight;
   Complex<T> previous; // the matrix element that joins the slice to the one before it in the recurrence
 };
 

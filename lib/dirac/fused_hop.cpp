@@ -33,10 +33,12 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
     QUIVER_UNROLL
     for (int k = 0; k < width; k++) {
       if (k > 0 && part * width + k >= size(args)) continue;
-      // The last phase has too little work to hide a trip to memory.
-      const HopOutput output = args.outputs[first + k];
-      if (output.x.data != nullptr) Storage::prefetch(output.x.data, of_site(site, 0));
-      if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, of_site(site, 0));
+      // The last phase has too little work to hide a trip to memory. In double precision L2 has no room to spare.
+      if constexpr (Formula::format != Format::f64) {
+        const HopOutput output = args.outputs[first + k];
+        if (output.x.data != nullptr) Storage::prefetch(output.x.data, of_site(site, 0));
+        if (output.dot_with != nullptr) Storage::prefetch(output.dot_with, of_site(site, 0));
+      }
       for (int i = 0; i < sites_in<Index>; i++)
         Ring::put(args.fifth.on_hop, shared, of_site(item, i), part * width + k, of_site(hop[k], i));
     }
@@ -55,17 +57,17 @@ template <class Formula, HopVersion version> struct FusedHop : FifthTeam<Real<Fo
     if (const FifthView& g = args.fifth.on_x; g.steps != nullptr) {
       QUIVER_UNROLL
       for (int chirality = 0; chirality < 2; chirality++) {
-        int before = slice - (chirality == 0 ? g.direction : -g.direction);
-        before += before < 0 ? slices : before == slices ? -slices : 0;
+        const int turn = g.turn(chirality, slice);
+        const int before = g.turn(chirality, (turn == 0 ? slices : turn) - 1);
         const Complex<T> element = static_cast<T>(args.fifth.b_over_a) *
-                                   reinterpret_cast<const FifthStep<T>*>(g.steps)[2 * slice + chirality].previous;
+                                   reinterpret_cast<const FifthStep<T>*>(g.steps)[chirality * slices + turn].previous;
         const Spinor<T> x = mix_halves(Storage::read(args.outputs[row * slices + before].x, site, ReadPath::readonly));
         QUIVER_UNROLL
         for (int i = 6 * chirality; i < 6 * chirality + 6; i++) chiral[i] = mad(element, x[i], chiral[i]);
       }
     }
-    HopKernelOf<Formula, version, NoTerm>::finish(sum, mix_halves(T{0.5} * chiral), args,
-                                                  args.outputs[row * slices + slice], site);
+    HopKernelOf<Formula, version, NoTerm>::finish(sum, mix_halves(chiral), args, args.outputs[row * slices + slice],
+                                                  site);
   }
 };
 
@@ -75,8 +77,8 @@ HopKernel fused_hop_kernel(Format format, Recon recon, HopVersion version, int s
   return with_format(format, [&]<class F>(F) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       return with_few_versions<false>(version, [&]<class V>(V) {
-        // As in any batch, a thread in half precision unpacks each link for two.
-        using Formula = WilsonFormula<F::value, R::value, F::value == Format::i16 ? 2 : 1>;
+        // Where the registers allow it, a thread unpacks each link for two slices.
+        using Formula = WilsonFormula<F::value, R::value, F::value == Format::f64 ? 1 : 2>;
         return HopKernel{compile_team<FusedHop<Formula, V::value>>(slices), slices};
       });
     });

@@ -54,11 +54,16 @@ struct HopPart {
 
 // A matrix along a fifth dimension; see fifth_matrix.hpp.
 struct FifthView {
-  const std::byte* steps = nullptr; // FifthStep[slice][chirality]
+  const std::byte* steps = nullptr; // FifthStep[chirality][turn]
   int slices = 0;
   int direction = 1; // of the recurrence on positive chirality
   bool is_real = false;
   bool is_banded = false;
+
+  // When the recurrence takes a slice. This also gives the slice of a turn.
+  [[nodiscard]] constexpr int turn(int chirality, int slice) const {
+    return (direction > 0) == (chirality == 0) ? slice : slices - 1 - slice;
+  }
 };
 
 // For the kernel of fused_hop.hpp.

@@ -69,6 +69,7 @@ struct LaunchRange {
 struct Team {
   int parts = 0; // 0 for other kernels
   int shared_bytes = 0;
+  int warps = 0; // that share a multiprocessor's registers
 };
 
 struct CompiledKernel {

@@ -117,6 +117,18 @@ QUIVER_INLINE void prefetch([[maybe_unused]] const std::byte* address) {
 #endif
 }
 
+// Copies 16 bytes into a team's memory. They are there when its second phase begins.
+QUIVER_INLINE void start_copy_to_team(std::byte* shared, const std::byte* from) {
+#ifdef __CUDA_ARCH__
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 16;"
+               :
+               : "r"(static_cast<unsigned>(__cvta_generic_to_shared(shared))), "l"(from)
+               : "memory");
+#else
+  std::memcpy(shared, from, 16);
+#endif
+}
+
 template <int width> QUIVER_INLINE void store(std::byte* field, std::size_t offset, const std::uint32_t* words) {
   std::byte* address = field + offset;
 #ifdef __CUDA_ARCH__

@@ -62,8 +62,8 @@ protected:
 };
 
 TEST_P(Fused, MobiusOperatorsAgreeWithThePlainKernels) {
-  for (const MobiusSettings& settings :
-       {MobiusSettings{{0.05, -1.8, 2}}, MobiusSettings{{0.05, -1.8, 8}, {1.5}, {0.5}}, with_complex_coefficients(5)}) {
+  for (const MobiusSettings& settings : {MobiusSettings{{0.05, -1.8, 2}}, MobiusSettings{{0.05, -1.8, 8}, {1.5}, {0.5}},
+                                         MobiusSettings{{0.05, -1.8, 7}, {1.5}, {0.5}}, with_complex_coefficients(5)}) {
     const Mobius action(links, settings);
     const Field whole = noise(action, 2, 1);
     const Field half = noise(action, 1, 2);

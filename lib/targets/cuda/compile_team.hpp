@@ -32,6 +32,7 @@ __global__ void __launch_bounds__(K::most_warps* warp_size, 1)
 #pragma unroll 1
     for (int part = threadIdx.y; part < K::parts(size); part += blockDim.y)
       if (has_item) K::produce(args, shared, opaque(item), row, part);
+    asm volatile("cp.async.wait_all;" : : : "memory"); // for start_copy_to_team
     __syncthreads();
 #pragma unroll 1
     for (int strand = threadIdx.y; strand < K::strands; strand += blockDim.y)
@@ -55,7 +56,7 @@ __global__ void __launch_bounds__(K::most_warps* warp_size, 1)
 template <class K> Kernel<typename K::Args> compile_team(int size) {
   static_assert(sizeof(typename K::Args) + sizeof(LaunchRange) <= 4096, "a launch carries 4 KiB of arguments");
   Kernel<typename K::Args> kernel{{reinterpret_cast<const void*>(&cuda::run_team<K>), sums_of<K>() * size}};
-  kernel.team = {K::parts(size), K::shared_bytes(size)};
+  kernel.team = {K::parts(size), K::shared_bytes(size), K::most_warps};
   return kernel;
 }
 

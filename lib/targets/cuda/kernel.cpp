@@ -47,14 +47,22 @@ void enqueue(Device& device, Stream stream, const void* entry, dim3 grid, dim3 b
   check_cuda(cudaLaunchKernelExC(&config, entry, arguments), "launching a kernel");
 }
 
-// A kernel has to ask for more than 48 KiB. Returns what a block needs.
+// Returns what a block needs. A team kernel has to ask for more than 48 KiB. It also says how much all its blocks on a
+// multiprocessor need, since the driver would set aside more, at the expense of L1.
 int allow_shared_bytes(const CompiledKernel& kernel, const LaunchParam& param) {
-  constexpr int unasked = 47 * 1024;
-  if (kernel.team.shared_bytes > unasked)
-    check_cuda(
-        cudaFuncSetAttribute(kernel.entry, cudaFuncAttributeMaxDynamicSharedMemorySize, kernel.team.shared_bytes),
-        "asking for shared memory");
-  return kernel.team.shared_bytes + param.shared_bytes;
+  const Team& team = kernel.team;
+  if (team.parts == 0) return param.shared_bytes;
+  constexpr int drivers_bytes = 1024; // in each block
+  int device = 0;
+  int most = 0;
+  check_cuda(cudaGetDevice(&device), "asking for the device");
+  check_cuda(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
+             "asking for the size of shared memory");
+  const int needed = std::min(most, team.warps / param.block_rows * (team.shared_bytes + drivers_bytes));
+  for (const auto& [what, value] : {std::pair{cudaFuncAttributeMaxDynamicSharedMemorySize, team.shared_bytes},
+                                    {cudaFuncAttributePreferredSharedMemoryCarveout, (100 * needed + most - 1) / most}})
+    check_cuda(cudaFuncSetAttribute(kernel.entry, what, value), "asking for shared memory");
+  return team.shared_bytes;
 }
 
 } // namespace
