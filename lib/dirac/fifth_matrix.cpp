@@ -59,7 +59,7 @@ FifthMatrix FifthMatrix::adjoint() const {
 }
 
 int FifthMatrix::slice(int chirality, int j) const {
-  return (direction_ > 0) == (chirality == 0) ? j : slices() - 1 - j;
+  return FifthView{.slices = slices(), .direction = direction_}.turn(chirality, j);
 }
 
 FifthMatrix::Diagonal FifthMatrix::weights(int chirality) const {
