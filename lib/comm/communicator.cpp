@@ -2,6 +2,7 @@
 
 #include "comm/job.hpp"
 #include "comm/rank_grid.hpp"
+#include "comm/shared_errors.hpp"
 #include "core/error.hpp"
 
 #include <fmt/ranges.h>
@@ -100,6 +101,8 @@ struct Communicator::State {
   Coords position{};
   std::vector<int> rank_at{0};
   std::vector<int> on_this_host{0}; // ascending
+  int device_turn = 0;
+  std::unique_ptr<SharedErrors> errors; // null on one rank
 
   State() = default;
   State(const State&) = delete;
@@ -113,7 +116,11 @@ struct Communicator::State {
   void join(MPI_Comm parent) {
     require(parent != MPI_COMM_NULL, "the MPI communicator is MPI_COMM_NULL; only its members may start the library");
     MPI_Comm_size(parent, &size);
+    // The other groups of a job cannot be asked, since they make no call with this one.
+    const bool is_whole_job = size == job_size();
+    if (!is_whole_job) device_turn = place_in_job();
     if (size == 1) return;
+    errors = std::make_unique<SharedErrors>(parent);
     MPI_Comm_dup(parent, &group);
     MPI_Comm_set_errhandler(group, MPI_ERRORS_ARE_FATAL);
     MPI_Comm_dup(group, &messages);
@@ -125,21 +132,19 @@ struct Communicator::State {
     MPI_Comm_size(host, &count);
     on_this_host.resize(count);
     MPI_Allgather(&rank, 1, MPI_INT, on_this_host.data(), 1, MPI_INT, host);
+    if (is_whole_job) MPI_Comm_rank(host, &device_turn);
     MPI_Comm_free(&host);
   }
 
-  void broadcast(std::string& text, int root) const {
-    if (size == 1) return;
-    std::uint64_t length = text.size();
-    MPI_Bcast(&length, 1, MPI_UINT64_T, root, group);
-    text.resize(length);
-    MPI_Bcast(text.data(), byte_count(length), MPI_BYTE, root, group);
+  // False on one rank, where there is nothing to send.
+  bool ready() const {
+    if (errors) errors->check();
+    return size > 1;
   }
 
   // Recursive doubling, spelt out because MPI_Allreduce promises neither one order of operations nor one result for
   // all ranks. Ranks beyond the largest power of two hand their values to a partner and get the result back.
   template <class T, class Combine> void reduce(std::span<T> values, Combine combine) const {
-    if (size == 1) return;
     const int bytes = byte_count(values.size_bytes());
     const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(size)));
     if (rank >= core) {
@@ -166,11 +171,6 @@ struct Communicator::State {
     if (extra < size) MPI_Send(values.data(), bytes, MPI_BYTE, extra, 0, group);
   }
 
-  int least(int value) const {
-    if (size > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, group);
-    return value;
-  }
-
   void check_peer(int other) const {
     require(other >= 0 && other < size && size > 1, "rank {} of {} cannot exchange a message with rank {}", rank, size,
             other);
@@ -182,9 +182,7 @@ Communicator::Communicator() : state_(std::make_shared<State>()) {}
 Communicator::Communicator(const GridRequest& request) {
   const auto state = std::make_shared<State>();
   state_ = state;
-  if (join_job())
-    state->join(request.mpi_communicator != nullptr ? *static_cast<const MPI_Comm*>(request.mpi_communicator)
-                                                    : MPI_COMM_WORLD);
+  if (join_job()) state->join(group_at(request.mpi_communicator));
   require_agreement("the rank grid", to_string(request.grid));
   check_grid(request.grid, size());
   state->grid = request.grid;
@@ -205,10 +203,7 @@ int Communicator::neighbour(int mu, int step) const {
   return state_->rank_at[lexicographic(c, grid())];
 }
 
-int Communicator::rank_on_host() const {
-  return static_cast<int>(std::ranges::find(state_->on_this_host, rank()) - state_->on_this_host.begin());
-}
-
+int Communicator::device_turn() const { return state_->device_turn; }
 int Communicator::ranks_on_host() const { return static_cast<int>(state_->on_this_host.size()); }
 
 bool Communicator::shares_host_with(int other_rank) const {
@@ -221,24 +216,47 @@ Subvolume Communicator::split(const Extents& global) const {
   return part;
 }
 
-void Communicator::sum(std::span<double> values) const { state_->reduce(values, std::plus<>()); }
+void Communicator::sum(std::span<double> values) const {
+  if (size() == 1) return;
+  before_messages();
+  state_->reduce(values, std::plus<>());
+}
 
 void Communicator::max(std::span<double> values) const {
-  state_->reduce(values, [](double a, double b) { return std::isnan(a) || a >= b ? a : b; });
+  if (state_->ready()) state_->reduce(values, [](double a, double b) { return std::isnan(a) || a >= b ? a : b; });
 }
 
-void Communicator::exclusive_or(std::span<std::uint32_t> values) const { state_->reduce(values, std::bit_xor<>()); }
+void Communicator::exclusive_or(std::span<std::uint32_t> values) const {
+  if (state_->ready()) state_->reduce(values, std::bit_xor<>());
+}
 
-bool Communicator::all(bool holds) const { return state_->least(holds ? 1 : 0) == 1; }
+bool Communicator::all(bool holds) const {
+  int least = holds ? 1 : 0;
+  if (state_->ready()) MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_INT, MPI_MIN, state_->group);
+  return least == 1;
+}
 
 void Communicator::barrier() const {
-  if (size() > 1) MPI_Barrier(state_->group);
+  if (state_->ready()) MPI_Barrier(state_->group);
 }
 
-void Communicator::broadcast(std::string& text) const { state_->broadcast(text, 0); }
+bool Communicator::meets_within(std::chrono::milliseconds patience) const {
+  if (size() == 1 || !mpi_is_running()) return size() == 1;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(state_->messages, &request); // where one that stays open disturbs no other collective
+  return completes_within(request, patience);
+}
+
+void Communicator::broadcast(std::string& text) const {
+  if (!state_->ready()) return;
+  std::uint64_t length = text.size();
+  MPI_Bcast(&length, 1, MPI_UINT64_T, 0, state_->group);
+  text.resize(length);
+  MPI_Bcast(text.data(), byte_count(length), MPI_BYTE, 0, state_->group);
+}
 
 std::vector<std::byte> Communicator::gather_all(std::span<const std::byte> mine) const {
-  if (size() == 1) return {mine.begin(), mine.end()};
+  if (!state_->ready()) return {mine.begin(), mine.end()};
   const int bytes = byte_count(mine.size());
   std::vector<std::byte> everyones(mine.size() * size());
   MPI_Allgather(mine.data(), bytes, MPI_BYTE, everyones.data(), bytes, MPI_BYTE, state_->group);
@@ -255,22 +273,15 @@ void Communicator::require_agreement(std::string_view what, const std::string& d
 }
 
 void Communicator::fail_together(const std::function<void()>& step) const {
-  if (size() == 1) return step();
-  std::string message;
-  int failed = rank();
-  bool out_of_memory = false;
-  try {
-    step();
-    failed = size();
-  } catch (const std::exception& error) {
-    message = error.what();
-    out_of_memory = dynamic_cast<const OutOfMemory*>(&error) != nullptr;
-  }
-  const int first = state_->least(failed);
-  if (first == size()) return;
-  state_->broadcast(message, first);
-  if (all(rank() != first || out_of_memory)) throw OutOfMemory(message);
-  throw Error(message);
+  size() > 1 ? state_->errors->run_step(step) : step();
+}
+
+void Communicator::call(const char* name, const std::function<void()>& work, std::chrono::milliseconds patience) const {
+  size() > 1 && mpi_is_running() ? state_->errors->run_call(name, work, patience) : work();
+}
+
+void Communicator::before_messages() const {
+  if (size() > 1) state_->errors->check_before_series();
 }
 
 Message Communicator::send(std::span<const std::byte> data, int to, int tag) const {
@@ -291,7 +302,7 @@ Message Communicator::receive(std::span<std::byte> data, int from, int tag) cons
 
 void Communicator::shift(std::span<std::byte> in, std::span<const std::byte> out, int mu, int step) const {
   require(in.size() == out.size(), "a shift sends {} bytes and receives {}", out.size(), in.size());
-  if (grid()[mu] == 1) {
+  if (grid()[mu] == 1 || !state_->ready()) {
     std::ranges::copy(out, in.begin());
     return;
   }

@@ -4,6 +4,7 @@
 
 #include "core/geometry.hpp"
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -56,7 +57,8 @@ public:
   [[nodiscard]] const Coords& position() const;
   // The rank one step (+1 or -1) along mu, periodically.
   [[nodiscard]] int neighbour(int mu, int step) const;
-  [[nodiscard]] int rank_on_host() const;
+  // This rank's turn when those of a host take its devices. The ranks of the job's other groups count too.
+  [[nodiscard]] int device_turn() const;
   [[nodiscard]] int ranks_on_host() const;
   [[nodiscard]] bool shares_host_with(int other_rank) const;
 
@@ -71,6 +73,8 @@ public:
   void exclusive_or(std::span<std::uint32_t> values) const;
   [[nodiscard]] bool all(bool holds) const;
   void barrier() const;
+  // A barrier for destructors. It gives up after that time, or at once if MPI has ended.
+  [[nodiscard]] bool meets_within(std::chrono::milliseconds patience) const;
   // From rank 0.
   void broadcast(std::string& text) const;
   // The bytes of every rank, in rank order. All ranks give the same number.
@@ -79,6 +83,13 @@ public:
   void require_agreement(std::string_view what, const std::string& description) const;
   // Runs a step that moves no data between ranks. If it throws on some, all throw the lowest one's message.
   void fail_together(const std::function<void()>& step) const;
+  // Runs collective work. If it throws on some ranks, all throw the lowest one's message. The exception is an error
+  // between one sum or exchange of halos and the next: if the others do not meet it too within `patience`, it ends the
+  // job. Calls may be nested, and the outermost counts.
+  void call(const char* name, const std::function<void()>& work,
+            std::chrono::milliseconds patience = std::chrono::seconds(20)) const;
+  // Comes before an exchange by send and receive, and throws if another rank is found to have left the call.
+  void before_messages() const;
 
   // Not collective. The memory may be on the device if MPI is CUDA-aware. `to` and `from` are other ranks.
   [[nodiscard]] Message send(std::span<const std::byte> data, int to, int tag) const;
@@ -94,6 +105,9 @@ private:
   struct State;
   std::shared_ptr<const State> state_;
 };
+
+// Communicator::fail_together for ranks that have no grid yet. They are given as in a GridRequest.
+void fail_together_among(const void* mpi_communicator, const std::function<void()>& step);
 
 // The number of ranks in this job. Starts MPI if a launcher says that there are several.
 int job_size();

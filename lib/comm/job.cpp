@@ -46,11 +46,8 @@ void leave_job(int status, void* exit_group) {
   if (!mpi_is_running()) return;
   MPI_Request everyone_leaves = MPI_REQUEST_NULL;
   MPI_Ibarrier(*static_cast<MPI_Comm*>(exit_group), &everyone_leaves);
-  const auto deadline = std::chrono::steady_clock::now() + 5s;
-  for (int done = 0; done == 0; std::this_thread::sleep_for(1ms)) {
-    if (status != 0 && std::chrono::steady_clock::now() > deadline) return;
-    MPI_Test(&everyone_leaves, &done, MPI_STATUS_IGNORE);
-  }
+  if (status != 0 && !completes_within(everyone_leaves, 5s)) return;
+  MPI_Wait(&everyone_leaves, MPI_STATUS_IGNORE);
   MPI_Finalize();
 }
 
@@ -72,6 +69,26 @@ bool join_job() {
   MPI_Comm_dup(MPI_COMM_WORLD, &exit_group);
   on_exit(leave_job, &exit_group);
   return true;
+}
+
+MPI_Comm group_at(const void* address) {
+  return address != nullptr ? *static_cast<const MPI_Comm*>(address) : MPI_COMM_WORLD;
+}
+
+int place_in_job() {
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return first_variable({"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                         "PALS_LOCAL_RANKID", "SLURM_LOCALID"})
+      .value_or(rank);
+}
+
+bool completes_within(MPI_Request& request, std::chrono::milliseconds patience) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (int done = 0;; std::this_thread::sleep_for(100us)) {
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0 || std::chrono::steady_clock::now() > deadline) return done != 0;
+  }
 }
 
 int job_size() {

@@ -1,5 +1,6 @@
 #include "comm/qmp.hpp"
 
+#include "comm/job.hpp"
 #include "core/error.hpp"
 
 // Weak, so that the library needs no QMP: they are null unless the program has one. Unlike dlsym, this also finds a
@@ -17,28 +18,46 @@ extern "C" {
 // NOLINTEND(readability-identifier-naming)
 
 namespace quiver {
+namespace {
+
+bool qmp_runs() { return QMP_is_initialized != nullptr && QMP_is_initialized() != 0; }
+
+int qmp_dimensions() {
+  return qmp_runs() && QMP_get_logical_number_of_dimensions != nullptr ? QMP_get_logical_number_of_dimensions() : 0;
+}
+
+Extents qmp_grid() {
+  const int* extents = QMP_get_logical_dimensions();
+  return {extents[0], extents[1], extents[2], extents[3]};
+}
+
+int qmp_rank_at(const Coords& point) { return QMP_get_node_number_from(point.data()); }
+
+} // namespace
+
+const void* qmp_communicator() {
+  void* address = nullptr;
+  if (qmp_runs() && QMP_get_mpi_comm != nullptr) QMP_get_mpi_comm(QMP_comm_get_default(), &address);
+  return address;
+}
+
+RankMap qmp_rank_map(const Extents& grid, const void* mpi_communicator) {
+  if (qmp_dimensions() != 4 || qmp_grid() != grid) return {};
+  int likeness = MPI_IDENT;
+  if (const void* qmps = qmp_communicator(); qmps != nullptr && group_at(mpi_communicator) != MPI_COMM_NULL)
+    MPI_Comm_compare(group_at(qmps), group_at(mpi_communicator), &likeness);
+  return likeness == MPI_IDENT || likeness == MPI_CONGRUENT ? qmp_rank_at : RankMap();
+}
 
 std::optional<GridRequest> grid_from_qmp() {
-  if (QMP_is_initialized == nullptr || QMP_is_initialized() == 0) return std::nullopt;
-
-  GridRequest request;
-  if (QMP_get_mpi_comm != nullptr) {
-    void* address = nullptr;
-    QMP_get_mpi_comm(QMP_comm_get_default(), &address);
-    request.mpi_communicator = address;
-  }
+  if (!qmp_runs()) return std::nullopt;
   const int ranks = QMP_get_number_of_nodes();
-  if (ranks == 1) return request;
-
-  const int dimensions = QMP_get_logical_number_of_dimensions != nullptr ? QMP_get_logical_number_of_dimensions() : 0;
-  require(dimensions == 4,
+  if (ranks == 1) return GridRequest{{1, 1, 1, 1}, {}, qmp_communicator()};
+  require(qmp_dimensions() == 4,
           "QMP has {} ranks and a logical topology of {} dimensions; declare one of 4 before initQuda (in Chroma, with "
           "-geom X Y Z T) or call initCommsGridQuda",
-          ranks, dimensions);
-  const int* extents = QMP_get_logical_dimensions();
-  request.grid = {extents[0], extents[1], extents[2], extents[3]};
-  request.map = [](const Coords& point) { return QMP_get_node_number_from(point.data()); };
-  return request;
+          ranks, qmp_dimensions());
+  return GridRequest{qmp_grid(), qmp_rank_at, qmp_communicator()};
 }
 
 } // namespace quiver

@@ -11,4 +11,9 @@ namespace quiver {
 // if there are several ranks and no four-dimensional topology.
 std::optional<GridRequest> grid_from_qmp();
 
+// The address of the MPI_Comm of QMP's ranks, or null.
+const void* qmp_communicator();
+// Empty unless QMP has declared this grid on these ranks, in this order.
+RankMap qmp_rank_map(const Extents& grid, const void* mpi_communicator);
+
 } // namespace quiver

@@ -34,13 +34,8 @@ Enum choose(const std::string& name, const std::string& value, const std::array<
   return static_cast<Enum>(found - names.begin());
 }
 
-std::string text_variable(const char* name) {
-  const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): the library never sets variables
-  return value != nullptr ? value : "";
-}
-
 int integer_variable(const char* name, int fallback) {
-  std::string text = text_variable(name);
+  std::string text = environment_variable(name);
   constexpr const char* blanks = " \t\r\n";
   text.erase(0, text.find_first_not_of(blanks));
   text.erase(text.find_last_not_of(blanks) + 1);
@@ -53,6 +48,11 @@ int integer_variable(const char* name, int fallback) {
 }
 
 } // namespace
+
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): the library never sets variables
+  return value != nullptr ? value : "";
+}
 
 std::string_view name_of(ReadPath path) { return read_path_names.at(static_cast<std::size_t>(path)); }
 std::string_view name_of(Transport transport) { return transport_names.at(static_cast<std::size_t>(transport)); }
@@ -87,14 +87,13 @@ void Use::apply(std::string_view text) {
 
 Options Options::from_environment() {
   Options options;
-  options.resource_path = text_variable("QUDA_RESOURCE_PATH");
-  options.profile_stem = text_variable("QUDA_PROFILE_OUTPUT_BASE");
+  options.resource_path = environment_variable("QUDA_RESOURCE_PATH");
+  options.profile_stem = environment_variable("QUDA_PROFILE_OUTPUT_BASE");
   options.tuning = integer_variable("QUDA_ENABLE_TUNING", 1) != 0;
   options.version_check = integer_variable("QUDA_TUNE_VERSION_CHECK", 1) != 0;
   options.trace = integer_variable("QUDA_ENABLE_TRACE", 0) != 0;
   options.peer_to_peer = integer_variable("QUDA_ENABLE_P2P", 3) != 0;
   options.gpu_direct = integer_variable("QUDA_ENABLE_GDR", 0) != 0;
-  options.share_devices = integer_variable("QUDA_ENABLE_MPS", 0) != 0;
   options.memory_pool = integer_variable("QUDA_ENABLE_DEVICE_MEMORY_POOL", 1) != 0;
   options.printing_rank = integer_variable("QUDA_RANK_VERBOSITY", 0);
   options.max_batch = integer_variable("QUDA_MAX_MULTI_RHS", 0);
@@ -102,7 +101,7 @@ Options Options::from_environment() {
   options.partition = integer_variable("QUIVER_PARTITION", 0);
   require(options.partition >= 0 && options.partition < 16,
           "QUIVER_PARTITION or --partition is {}; it must be a sum of x=1, y=2, z=4 and t=8", options.partition);
-  options.use.apply(text_variable("QUIVER_USE"));
+  options.use.apply(environment_variable("QUIVER_USE"));
   return options;
 }
 

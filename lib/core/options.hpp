@@ -12,6 +12,9 @@ namespace quiver {
 // How halos travel: through pinned host memory, straight into a neighbour's device memory, or through a CUDA-aware MPI.
 enum class Transport { staging, ipc, gdr };
 
+// Empty if it is not set.
+std::string environment_variable(const char* name);
+
 std::string_view name_of(ReadPath path);
 std::string_view name_of(Transport transport);
 
@@ -30,19 +33,18 @@ struct Use {
 };
 
 struct Options {
-  std::string resource_path;  // QUDA_RESOURCE_PATH; empty if unset
-  std::string profile_stem;   // QUDA_PROFILE_OUTPUT_BASE
-  bool tuning = true;         // QUDA_ENABLE_TUNING
-  bool version_check = true;  // QUDA_TUNE_VERSION_CHECK
-  bool trace = false;         // QUDA_ENABLE_TRACE
-  bool peer_to_peer = true;   // QUDA_ENABLE_P2P
-  bool gpu_direct = false;    // QUDA_ENABLE_GDR
-  bool share_devices = false; // QUDA_ENABLE_MPS
-  bool memory_pool = true;    // QUDA_ENABLE_DEVICE_MEMORY_POOL
-  int printing_rank = 0;      // QUDA_RANK_VERBOSITY; negative for all
-  int max_batch = 0;          // QUDA_MAX_MULTI_RHS; 0 leaves it to the device's memory
-  int partition = 0;          // QUIVER_PARTITION: bit mu sends halos along mu even where there is one rank
-  Use use;                    // QUIVER_USE
+  std::string resource_path; // QUDA_RESOURCE_PATH; empty if unset
+  std::string profile_stem;  // QUDA_PROFILE_OUTPUT_BASE
+  bool tuning = true;        // QUDA_ENABLE_TUNING
+  bool version_check = true; // QUDA_TUNE_VERSION_CHECK
+  bool trace = false;        // QUDA_ENABLE_TRACE
+  bool peer_to_peer = true;  // QUDA_ENABLE_P2P
+  bool gpu_direct = false;   // QUDA_ENABLE_GDR
+  bool memory_pool = true;   // QUDA_ENABLE_DEVICE_MEMORY_POOL
+  int printing_rank = 0;     // QUDA_RANK_VERBOSITY; negative for all
+  int max_batch = 0;         // QUDA_MAX_MULTI_RHS; 0 leaves it to the device's memory
+  int partition = 0;         // QUIVER_PARTITION: bit mu sends halos along mu even where there is one rank
+  Use use;                   // QUIVER_USE
 
   static Options from_environment();
 };

@@ -1,4 +1,4 @@
-quiver_suite(comm_test SOURCES communicator_test.cpp shared_file_test.cpp LINK quiver_comm)
+quiver_suite(comm_test SOURCES communicator_test.cpp shared_file_test.cpp LINK quiver_comm MPI::MPI_CXX)
 foreach(ranks 2 3 4)
   quiver_mpi_test(comm_test_${ranks}_ranks ${ranks} comm_test)
 endforeach()

@@ -1,6 +1,8 @@
 #include "comm/grid_choice.hpp"
 #include "support/ranks.hpp"
 
+#include <mpi.h>
+
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -62,8 +64,47 @@ TEST(RankGrid, FollowsTheCallersMapIfItIsOneToOne) {
 TEST(Communicator, KnowsWhoSharesTheHost) {
   const Communicator& comm = all_ranks();
   EXPECT_EQ(comm.ranks_on_host(), comm.size());
-  EXPECT_EQ(comm.rank_on_host(), comm.rank());
+  EXPECT_EQ(comm.device_turn(), comm.rank());
   EXPECT_TRUE(comm.shares_host_with(comm.size() - 1));
+}
+
+TEST(Communicator, GroupsOfOneJobTakeDifferentDevices) { // C41
+  if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
+  for (const int groups : {2, job_size()}) {
+    MPI_Comm group = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, all_ranks().rank() % groups, 0, &group);
+    int size = 0;
+    MPI_Comm_size(group, &size);
+    EXPECT_EQ(Communicator({{1, 1, 1, size}, {}, &group}).device_turn(), all_ranks().rank());
+    MPI_Comm_free(&group);
+  }
+}
+
+TEST(Communicator, AnErrorInACallReachesAllWhereverTheyAre) {
+  const Communicator& comm = all_ranks();
+  double value = 1;
+  const std::function<void()> steps[] = {[&] {
+                                           comm.sum({&value, 1});
+                                         },
+                                         [&] { comm.barrier(); }, [&] { comm.require_agreement("nothing", ""); },
+                                         [&] {
+                                           comm.sum({&value, 1});
+                                         }};
+  for (int failing = 0; failing < comm.size(); failing++)
+    for (int before = 0; before <= std::ssize(steps); before++) {
+      const auto work = [&] {
+        for (int k = 0; k <= std::ssize(steps); k++) {
+          if (k == before && comm.rank() == failing) throw OutOfMemory("no room");
+          if (k < std::ssize(steps)) comm.call("inner", steps[k]);
+        }
+      };
+      EXPECT_THAT([&] { comm.call("outer", work); },
+                  testing::ThrowsMessage<OutOfMemory>(comm.size() > 1 ? fmt::format("on rank {}, no room", failing)
+                                                                      : "no room"));
+      value = 1;
+      comm.call("next", steps[0]);
+      EXPECT_EQ(value, comm.size());
+    }
 }
 
 TEST(Communicator, SumsGiveEveryRankTheSameBits) {

@@ -44,12 +44,27 @@ void is_a_guest() {
   MPI_Finalize();
 }
 
+void fails_between_sums(int rank) {
+  const Communicator comm = in_time(job_size());
+  const auto solve = [&] {
+    sum_of(1, comm);
+    if (comm.rank() == rank) fail("trouble in a solve");
+    sum_of(1, comm);
+  };
+  try {
+    comm.call("solve", solve, std::chrono::milliseconds(100));
+  } catch (const Error&) { // as a handler would
+  }
+  comm.barrier();
+}
+
 int run(const std::string& scene, int number) {
   if (scene == "serial") stays_serial();
   if (scene == "restart") restarts();
   if (scene == "guest") is_a_guest();
   if (scene == "grid") in_time(number);
   if (scene == "split") static_cast<void>(in_time(job_size()).split({4, 4, 4, number}));
+  if (scene == "stranded") fails_between_sums(number);
   if (scene == "early") fail("trouble before MPI");
   if (scene == "throw" || scene == "exit") {
     const Communicator comm = in_time(job_size());

@@ -15,5 +15,6 @@ check 2 "the local t extent 5 is odd; on 2 ranks choose one of 1x1x2x1" split 10
 check 2 "the t extent 0 is not between" split 0
 check 3 "trouble before MPI" early
 check 2 "rank 1: trouble on one rank" throw 1
+check 4 "ERROR: solve: trouble in a solve; the other ranks cannot be recalled" stranded 0
 check 2 "leaving alone" exit 1
 ((failures == 0))

@@ -62,7 +62,6 @@ TEST(Environment, EachVariableSetsItsOption) {
   EXPECT_FALSE(with("QUDA_ENABLE_P2P", "0").peer_to_peer);
   EXPECT_TRUE(with("QUDA_ENABLE_P2P", "-3").peer_to_peer);
   EXPECT_TRUE(with("QUDA_ENABLE_GDR", "1").gpu_direct);
-  EXPECT_TRUE(with("QUDA_ENABLE_MPS", "1").share_devices);
   EXPECT_FALSE(with("QUDA_ENABLE_DEVICE_MEMORY_POOL", "0").memory_pool);
   EXPECT_EQ(with("QUDA_RANK_VERBOSITY", "-1").printing_rank, -1);
   EXPECT_EQ(with("QUDA_MAX_MULTI_RHS", "12").max_batch, 12);
