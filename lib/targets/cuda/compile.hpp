@@ -73,21 +73,32 @@ __device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, in
 
 // Every kernel calls this before it touches memory. From sm_90 on a kernel is started while the one before it still
 // runs, and waits here.
-__device__ __forceinline__ void follow_last_kernel() {
+//
+// Non-coherent loads count as reads of constants, so both the compiler and the assembler may move them above the wait.
+// This returns a zero that neither can foresee, from a clock that is read after the wait. A kernel adds it to its item,
+// on which the address of each such load depends. scripts/check-kernels looks at the machine code.
+__device__ __forceinline__ int follow_last_kernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+  int clock;
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents; mov.u32 %0, %%clock;"
+               : "=r"(clock)
+               :
+               : "memory");
+  return clock & (gridDim.z - 1); // no launch has a third dimension
+#else
+  return 0;
 #endif
 }
 
 template <class K> __device__ __forceinline__ void cover(const typename K::Args& args, const LaunchRange& on) {
   constexpr int sums = sums_of<K>();
-  follow_last_kernel();
+  const int zero = follow_last_kernel();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int threads = row < on.range.rows
                           ? (longest_run_of<K>() > 1 ? on.threads() : (on.range.items + warp_size - 1) & -warp_size)
                           : 0;
 #pragma unroll 1
-  for (int turn = blockIdx.y * blockDim.x + threadIdx.x; turn < threads; turn += gridDim.y * blockDim.x) {
+  for (int turn = zero + blockIdx.y * blockDim.x + threadIdx.x; turn < threads; turn += gridDim.y * blockDim.x) {
     const int thread = on.backward ? (threads - 1 - turn) ^ (warp_size - 1) : turn;
     if constexpr (sums == 0) {
       if (thread < on.range.items) K::run(args, thread, row);

@@ -19,14 +19,14 @@ __global__ void __launch_bounds__(K::most_warps* warp_size, 1)
     run_team(const __grid_constant__ typename K::Args args, const __grid_constant__ LaunchRange on) {
   extern __shared__ uint4 team_memory[];
   constexpr int sums = sums_of<K>();
-  follow_last_kernel();
+  const int lane = follow_last_kernel() + threadIdx.x;
   auto* shared = reinterpret_cast<std::byte*>(team_memory);
   const int row = blockIdx.x;
   const int size = K::size(args);
   K::prepare(args, shared, threadIdx.y * warp_size + threadIdx.x, blockDim.y * warp_size);
 #pragma unroll 1
   for (int first = blockIdx.y * warp_size; first < on.range.items; first += gridDim.y * warp_size) {
-    const int item = (on.backward ? (on.range.items - 1 - first) & -warp_size : first) + threadIdx.x;
+    const int item = (on.backward ? (on.range.items - 1 - first) & -warp_size : first) + lane;
     const bool has_item = item < on.range.items;
     if (first != blockIdx.y * warp_size) __syncthreads(); // the last tile has been read
 #pragma unroll 1

@@ -32,17 +32,26 @@ bool kernels_wait(const Device& device) {
   return known.second;
 }
 
+// A graph can hold an early launch from CUDA 12.3 on.
+bool may_start_early(const Device& device, cudaStream_t stream) {
+  static const bool in_graphs = [] {
+    int driver = 0;
+    check_cuda(cudaDriverGetVersion(&driver), "asking for the driver's version");
+    return std::min(driver, CUDART_VERSION) >= 12030;
+  }();
+  cudaStreamCaptureStatus recording = cudaStreamCaptureStatusNone;
+  if (!in_graphs) check_cuda(cudaStreamIsCapturing(stream, &recording), "asking about a graph");
+  return recording == cudaStreamCaptureStatusNone && kernels_wait(device);
+}
+
 void enqueue(Device& device, Stream stream, const void* entry, dim3 grid, dim3 block, int shared_bytes,
              const void* args, const void* more_args = nullptr) {
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{grid,
-                                  block,
-                                  static_cast<std::size_t>(shared_bytes),
-                                  static_cast<cudaStream_t>(device.native(stream)),
-                                  &early,
-                                  kernels_wait(device) ? 1U : 0U};
+  const auto queue = static_cast<cudaStream_t>(device.native(stream));
+  const cudaLaunchConfig_t config{grid,  block,  static_cast<std::size_t>(shared_bytes),
+                                  queue, &early, may_start_early(device, queue) ? 1U : 0U};
   void* arguments[] = {const_cast<void*>(args), const_cast<void*>(more_args)};
   check_cuda(cudaLaunchKernelExC(&config, entry, arguments), "launching a kernel");
 }

@@ -44,10 +44,10 @@ __device__ __forceinline__ float leading(float x) { return __uint_as_float(__flo
 template <int out_tiles, int source_tiles, bool adjoint>
 __global__ __launch_bounds__(warps* warp_size) void product(const __grid_constant__ ProductArgs args, LaunchRange) {
   __shared__ Number partial[warps][out_tiles * source_tiles][warp_size];
-  cuda::follow_last_kernel();
+  const int zero = cuda::follow_last_kernel();
   const Jobs jobs(args, out_tiles, source_tiles);
   const int warp = threadIdx.x / warp_size;
-  const int lane = threadIdx.x % warp_size;
+  const int lane = (zero + threadIdx.x) % warp_size;
   const int g = lane / 4;
   const int t = lane % 4;
   const int job = jobs.shared ? blockIdx.x : blockIdx.x * warps + warp;

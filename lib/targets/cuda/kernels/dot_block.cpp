@@ -23,14 +23,14 @@ __global__ void wide_dot(const __grid_constant__ DotBlockArgs args, const __grid
   constexpr int piece = cell == 3 ? 3 : 8 / bytes_per_real(x_format);
   constexpr int pieces = cell / piece;
   constexpr int steps = x_format == Format::f32 && y_format == Format::f32 ? 4 : 2;
-  cuda::follow_last_kernel();
+  const int zero = cuda::follow_last_kernel();
   const int row = blockIdx.x * blockDim.y + threadIdx.y;
   const int lane = threadIdx.x % warp_size;
   const int g = lane / cells_in_step;
   const int t = lane % cells_in_step;
   const int threads = row < on.range.rows ? on.threads() : 0;
 #pragma unroll 1
-  for (int thread = blockIdx.y * blockDim.x + threadIdx.x; thread < threads; thread += gridDim.y * blockDim.x) {
+  for (int thread = zero + blockIdx.y * blockDim.x + threadIdx.x; thread < threads; thread += gridDim.y * blockDim.x) {
     const DotTile& vectors = args.tiles.far != nullptr ? args.tiles.far[row] : args.tiles.near[row];
     // Unused places repeat the first vector, and their sums are not looked at.
     const std::byte* const x_field = vectors.x[vectors.x[g] != nullptr ? g : 0];
