@@ -92,7 +92,9 @@ public:
     return {.range = {}, .variants = variants(), .has_shape = false, .collective = true, .preferred = {}};
   }
   [[nodiscard]] int resident_blocks(const LaunchParam& /*param*/) const override { return 1; }
-  [[nodiscard]] std::vector<std::span<std::byte>> overwritten() const override { return overwritten_; }
+  [[nodiscard]] std::vector<std::span<std::byte>> overwritten() const override {
+    return with_limbs(overwritten_, sums_);
+  }
 
   void launch(const LaunchParam& param) override {
     HaloExchange& exchange = lattice_.halo_exchange();
@@ -144,13 +146,16 @@ private:
       HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, epilogue.step.of(k)});
       if (epilogue.second != nullptr) output.second = epilogue.second->data(k);
       if (how.dot_with != nullptr) output.dot_with = how.dot_with->data(k);
-      if (args_.steps) overwritten_.push_back(out.bytes(k));
-      if (epilogue.x == nullptr) continue;
-      output.x = epilogue.x->source(k, paths.x == ReadPath::texture);
-      settle(paths.x, output.x);
-      if (output.x.data != output.out) continue;
-      paths.x = ReadPath::direct;
-      overwritten_.push_back(out.bytes(k));
+      if (epilogue.x != nullptr) {
+        output.x = epilogue.x->source(k, paths.x == ReadPath::texture);
+        settle(paths.x, output.x);
+      }
+      for (Field* written : {&out, epilogue.second}) {
+        if (written == nullptr) continue;
+        const bool is_x = written->data(k) == output.x.data;
+        if (is_x) paths.x = ReadPath::direct;
+        if (is_x || written->data(k) == output.dot_with) overwritten_.push_back(written->bytes(k));
+      }
     }
     for (int i = 0; i < 2; i++) {
       if (stencil_.links[i] == nullptr) continue;

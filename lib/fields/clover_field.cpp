@@ -52,18 +52,39 @@ CloverField::CloverField(const Lattice& lattice, const void* array, const Clover
   invert();
 }
 
-CloverField::CloverField(const GaugeField& links, double coefficient) : CloverField(links.lattice()) {
-  std::byte* term = copies_[{CloverPart::term, Format::f64}].data();
+CloverField::CloverField(const GaugeField& links, CloverCoefficients coefficients, double spatial_scale)
+    : CloverField(links.lattice()) {
+  origin_ = {{}, coefficients, spatial_scale};
+  compute(links);
+}
+
+void CloverField::compute(const GaugeField& links) const {
+  std::erase_if(copies_, [](const auto& copy) { return copy.first.second != Format::f64; });
+  const double two_links = origin_->spatial_scale * origin_->spatial_scale;
   launch(lattice_.context(), over_sites(lattice_, "clover_from_links"), clover_from_links_kernel(),
-         {.geometry = lattice_.geometry(), .out = term, .links = links.view(), .coefficient = coefficient});
+         {.geometry = lattice_.geometry(),
+          .out = copies_[{CloverPart::term, Format::f64}].data(),
+          .links = links.read(),
+          .temporal = origin_->coefficients.temporal / two_links,
+          .spatial = origin_->coefficients.spatial / (two_links * two_links)});
   invert();
+  origin_->links = links.version();
+}
+
+void CloverField::follow_links() const {
+  if (const auto links = origin_ ? origin_->links.successor() : std::nullopt) compute(*links);
+}
+
+double CloverField::trace_log(Parity parity) const {
+  follow_links();
+  return trace_log_[index_of(parity)];
 }
 
 Buffer CloverField::allocate(Format format) const {
   return lattice_.context().device.allocate(std::size_t{2} * padded(lattice_.half_volume()) * clover_bytes(format));
 }
 
-void CloverField::invert() {
+void CloverField::invert() const {
   const auto sums = reduce(lattice_.context(), over_sites(lattice_, "invert_clover"), clover_inverse_kernel(),
                            {.geometry = lattice_.geometry(),
                             .out = copies_[{CloverPart::inverse, Format::f64}].data(),
@@ -76,6 +97,7 @@ void CloverField::invert() {
 }
 
 const std::byte* CloverField::data(CloverPart part, Format format, Parity parity) const {
+  follow_links();
   Buffer& copy = copies_[{part, format}];
   if (!copy) {
     const Buffer rounded = allocate(format);

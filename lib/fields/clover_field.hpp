@@ -1,4 +1,5 @@
-// The clover term C on both parities, and the copies of it and of its inverse that operators have asked for.
+// The clover term C on both parities, and the copies of it and of its inverse that operators have asked for. A term
+// that was computed follows its links: the first call after a write to them is collective.
 #pragma once
 
 #include "core/format.hpp"
@@ -16,17 +17,32 @@ struct CloverLayout {
   Location location = Location::host;
 };
 
+// Of the field strength of unitary links, in the planes with t and in the others.
+struct CloverCoefficients {
+  double temporal;
+  double spatial;
+};
+
 class CloverField {
 public:
   // Both are collective, and throw if the term is not finite or cannot be inverted.
   CloverField(const Lattice& lattice, const void* array, const CloverLayout& layout);
-  // C = 1 - coefficient * sum over mu < nu of gamma_mu gamma_nu (Q - Q^dagger) / 8, with Q the four plaquettes at the
-  // site. The coefficient is kappa times c_sw. A boundary sign in the links drops out.
-  CloverField(const GaugeField& links, double coefficient);
+  // C = 1 - sum over mu < nu of coefficient * gamma_mu gamma_nu (Q - Q^dagger) / 8, with Q the four plaquettes at the
+  // site. On an isotropic lattice the coefficients are kappa times c_sw. The spatial links are `spatial_scale` times
+  // those in Q, and a boundary sign in the links drops out.
+  CloverField(const GaugeField& links, CloverCoefficients coefficients, double spatial_scale = 1);
+
+  // What a computed term came from.
+  struct Origin {
+    GaugeField::Version links;
+    CloverCoefficients coefficients;
+    double spatial_scale;
+  };
 
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
+  [[nodiscard]] const std::optional<Origin>& origin() const { return origin_; }
   // The sum of log |det C| over all sites of a parity.
-  [[nodiscard]] double trace_log(Parity parity) const { return trace_log_[index_of(parity)]; }
+  [[nodiscard]] double trace_log(Parity parity) const;
   // Made at first use.
   [[nodiscard]] const std::byte* data(CloverPart part, Format format, Parity parity) const;
   void download(void* array, CloverPart part, const CloverLayout& layout) const;
@@ -34,10 +50,13 @@ public:
 private:
   explicit CloverField(const Lattice& lattice);
   [[nodiscard]] Buffer allocate(Format format) const;
-  void invert();
+  void compute(const GaugeField& links) const;
+  void follow_links() const;
+  void invert() const;
 
   Lattice lattice_;
-  std::array<double, 2> trace_log_{};
+  mutable std::optional<Origin> origin_;
+  mutable std::array<double, 2> trace_log_{};
   mutable std::map<std::pair<CloverPart, Format>, Buffer> copies_;
 };
 

@@ -48,7 +48,7 @@ struct FromLinks {
       const Link f = field_strength(a.links, x, electric ? k : (k + 1) % 3, electric ? 3 : (k + 2) % 3);
       for (int b = 0; b < 2; b++) {
         // The block gains weight * i * sigma_k * f.
-        const double weight = a.coefficient * (k == 1 ? -1 : 1) * (electric && b == 0 ? -1 : 1);
+        const double weight = (electric ? a.temporal : a.spatial) * (k == 1 ? -1 : 1) * (electric && b == 0 ? -1 : 1);
         const auto add = [&](int row, int column, Complex<double> value) {
           blocks[b].set(row, column, blocks[b].get(row, column) + value);
         };

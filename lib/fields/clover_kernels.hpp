@@ -12,7 +12,8 @@ struct CloverKernelArgs {
   std::byte* out = nullptr;
   const std::byte* in = nullptr;
   GaugeView links = {};
-  double coefficient = 0;
+  double temporal = 0; // the weights of the planes with t,
+  double spatial = 0;  // and of the others
   CallerArray piece = {};
   int first = 0;
 };

@@ -6,12 +6,14 @@
 #include "runtime/launch.hpp"
 #include "target/compile.hpp"
 
+#include <atomic>
+
 namespace quiver {
 namespace {
 
 constexpr std::size_t link_bytes = sizeof(Link);
 
-QUIVER_INLINE void move_link(Way way, const GaugeView& field, const Coords& x, int mu, const CallerArray& array,
+QUIVER_INLINE void move_link(Way way, const GaugeWriter& field, const Coords& x, int mu, const CallerArray& array,
                              std::size_t first) {
   Link u = way == Way::out ? field.get(x, mu) : Link{};
   QUIVER_UNROLL
@@ -27,7 +29,7 @@ QUIVER_INLINE void move_link(Way way, const GaugeView& field, const Coords& x, i
 struct MoveLinks {
   struct Args {
     Geometry geometry;
-    GaugeView field;
+    GaugeWriter field;
     Way way;
     CallerArray piece;
     std::size_t stride;
@@ -48,7 +50,7 @@ struct MoveLinks {
 
 struct MoveBox {
   struct Args {
-    GaugeView field;
+    GaugeWriter field;
     Way way;
     Coords corner;
     Extents size;
@@ -62,8 +64,7 @@ struct MoveBox {
   }
 };
 
-void transfer(Way way, const GaugeField& field, void* array, const LinkLayout& layout) {
-  const Lattice& lattice = field.lattice();
+void transfer(Way way, const Lattice& lattice, const GaugeWriter& field, void* array, const LinkLayout& layout) {
   const int rows = layout.order == LinkOrder::by_direction ? 1 : 4;
   const std::size_t real_bytes = bytes_per_real(layout.format);
   const std::size_t bytes = 18 * real_bytes * rows;
@@ -76,14 +77,14 @@ void transfer(Way way, const GaugeField& field, void* array, const LinkLayout& l
     auto* start = static_cast<std::byte*>(rows == 1 ? static_cast<void**>(array)[mu] : array);
     require(start != nullptr, "the pointer to the links of direction {} is null", axis_name(mu));
     const auto convert = [&](std::byte* piece, std::size_t first, int count) {
-      launch(field.context(),
+      launch(lattice.context(),
              {.key = lattice.key(way == Way::in ? "import_links" : "export_links", "rows=" + std::to_string(rows)),
               .range = {count, rows},
               .work = {Activity::transfer, 0, static_cast<double>(count * (bytes + rows * link_bytes))},
               .rare = true},
              compile<MoveLinks>(),
              {lattice.geometry(),
-              field.view(),
+              field,
               way,
               {piece, layout.format},
               stride,
@@ -92,74 +93,124 @@ void transfer(Way way, const GaugeField& field, void* array, const LinkLayout& l
               layout.order == LinkOrder::natural});
     };
     if (way == Way::in)
-      field.context().staging.upload(start + layout.offset, records, convert);
+      lattice.context().staging.upload(start + layout.offset, records, convert);
     else
-      field.context().staging.download(start + layout.offset, records, convert);
+      lattice.context().staging.download(start + layout.offset, records, convert);
   }
 }
-
-} // namespace
-
-GaugeField::GaugeField(const Lattice& lattice, int border) : lattice_(lattice), border_(border), view_{} {
-  lattice.require_depth(border);
-  Extents whole = view_.extent = lattice.local();
-  for (int mu = 0; mu < 4; mu++) {
-    view_.border[mu] = lattice.geometry().split[mu] ? border : 0;
-    whole[mu] += 2 * view_.border[mu];
-  }
-  require(volume_of(whole) <= max_local_volume,
-          "links on {} sites, with their border, exceed the limit of {} for one rank", to_string(whole),
-          max_local_volume);
-  buffer_ = context().device.allocate(gauge_field_bytes(whole));
-  view_.data = buffer_.data();
-  view_.direction_bytes = buffer_.size() / 4;
-}
-
-void GaugeField::upload(const void* array, const LinkLayout& layout) {
-  transfer(Way::in, *this, const_cast<void*>(array), layout);
-  refresh_border();
-}
-
-void GaugeField::download(void* array, const LinkLayout& layout) const { transfer(Way::out, *this, array, layout); }
 
 // One direction after another, each time with the borders already filled, which brings in the corners.
-void GaugeField::refresh_border() {
-  Device& device = context().device;
+void fill_border(const Lattice& lattice, const GaugeWriter& view) {
+  Context& context = lattice.context();
+  Device& device = context.device;
   Coords corner{};
-  Extents size = view_.extent;
+  Extents size = view.extent;
   for (int mu = 0; mu < 4; mu++) {
-    if (view_.border[mu] == 0) continue;
-    const int extent = view_.extent[mu];
-    size[mu] = border_;
+    const int border = view.border[mu];
+    if (border == 0) continue;
+    const int extent = view.extent[mu];
+    size[mu] = border;
     const auto sites = static_cast<int>(volume_of(size));
     const std::size_t bytes = 4 * link_bytes * sites;
     const Buffer packed = device.allocate(bytes);
     const auto move = [&](Way way, int start) {
       corner[mu] = start;
-      launch(context(),
-             {.key = lattice_.key("move_link_border"),
+      launch(context,
+             {.key = lattice.key("move_link_border"),
               .range = {sites, 4},
               .work = {Activity::communication, 0, 2.0 * static_cast<double>(bytes)},
               .rare = true},
-             compile<MoveBox>(), {view_, way, corner, size, packed.data()});
+             compile<MoveBox>(), {view, way, corner, size, packed.data()});
     };
     for (const int step : {1, -1}) {
-      move(Way::out, step > 0 ? extent - border_ : 0);
-      if (context().comm.grid()[mu] > 1) {
-        const Profile::Scope scope(context().profile, Activity::communication);
+      move(Way::out, step > 0 ? extent - border : 0);
+      if (context.comm.grid()[mu] > 1) {
+        const Profile::Scope scope(context.profile, Activity::communication);
         const Buffer out = device.allocate(bytes, Memory::pinned);
         const Buffer in = device.allocate(bytes, Memory::pinned);
         device.copy(out.data(), packed.data(), bytes);
         device.synchronize();
-        context().comm.shift(in.bytes(), out.bytes(), mu, step);
+        context.comm.shift(in.bytes(), out.bytes(), mu, step);
         device.copy(packed.data(), in.data(), bytes);
         device.synchronize();
       }
-      move(Way::in, step > 0 ? -border_ : extent);
+      move(Way::in, step > 0 ? -border : extent);
     }
-    corner[mu] = -border_;
-    size[mu] = extent + 2 * border_;
+    corner[mu] = -border;
+    size[mu] = extent + 2 * border;
   }
+}
+
+// No two states of any fields have the same one.
+std::uint64_t new_version() {
+  static std::atomic<std::uint64_t> latest = 0;
+  return ++latest;
+}
+
+} // namespace
+
+struct GaugeField::State {
+  Lattice lattice;
+  int border;
+  Buffer buffer = {};
+  GaugeWriter view = {};
+  std::uint64_t version = new_version();
+  std::uint64_t version_of_border = version;
+};
+
+std::optional<GaugeField> GaugeField::Version::successor() const {
+  const std::shared_ptr<State> field = field_.lock();
+  return field && field->version != number_ ? std::optional(GaugeField(field)) : std::nullopt;
+}
+
+GaugeField::GaugeField(const Lattice& lattice, int border) : state_(std::make_shared<State>(State{lattice, border})) {
+  lattice.require_depth(border);
+  GaugeView& view = state_->view;
+  Extents whole = view.extent = lattice.local();
+  for (int mu = 0; mu < 4; mu++) {
+    view.border[mu] = lattice.geometry().split[mu] ? border : 0;
+    whole[mu] += 2 * view.border[mu];
+  }
+  require(volume_of(whole) <= max_local_volume,
+          "links on {} sites, with their border, exceed the limit of {} for one rank", to_string(whole),
+          max_local_volume);
+  state_->buffer = context().device.allocate(gauge_field_bytes(whole));
+  view.data = state_->buffer.data();
+  view.direction_bytes = state_->buffer.size() / 4;
+}
+
+const Lattice& GaugeField::lattice() const { return state_->lattice; }
+int GaugeField::border() const { return state_->border; }
+
+GaugeField::Version GaugeField::version() const {
+  Version now;
+  now.field_ = state_;
+  now.number_ = state_->version;
+  return now;
+}
+
+GaugeView GaugeField::read() const {
+  if (state_->version_of_border != state_->version) fill_border(lattice(), state_->view);
+  state_->version_of_border = state_->version;
+  return state_->view;
+}
+
+GaugeWriter GaugeField::write() {
+  state_->version = new_version();
+  return state_->view;
+}
+
+GaugeWriter GaugeField::update() {
+  (void)read();
+  return write();
+}
+
+void GaugeField::upload(const void* array, const LinkLayout& layout) {
+  transfer(Way::in, lattice(), write(), const_cast<void*>(array), layout);
+}
+
+void GaugeField::download(void* array, const LinkLayout& layout) const {
+  transfer(Way::out, lattice(), state_->view, array, layout);
 }
 
 std::size_t gauge_field_bytes(const Extents& local) {

@@ -1,12 +1,17 @@
 // Links as complete matrices in double precision: the form in which they are loaded, measured and smeared. Operators
 // read the compressed copies of link_field.hpp. In each split direction the field has a border that repeats the
 // neighbouring ranks' links, corners included.
+//
+// Every write gives the field a new version. Whatever is made from links keeps the version that it came from, and is
+// made again when that is no longer the field's: the border here, and Links and CloverField.
 #pragma once
 
 #include "core/colour.hpp"
 #include "fields/cell.hpp"
 #include "fields/lattice.hpp"
 #include "runtime/staging.hpp"
+
+#include <optional>
 
 namespace quiver {
 
@@ -46,6 +51,15 @@ struct GaugeView {
     return u;
   }
 
+  // The link from x one step (+1 or -1) along mu, and moves x there.
+  QUIVER_INLINE Link walk(Coords& x, int mu, int step) const {
+    const Coords from = x;
+    x = shift(x, mu, step);
+    return step > 0 ? get(from, mu) : dagger(get(x, mu));
+  }
+};
+
+struct GaugeWriter : GaugeView {
   QUIVER_INLINE void set(const Coords& x, int mu, const Link& u) const {
     Vector<double, 9> v;
     QUIVER_UNROLL
@@ -53,12 +67,8 @@ struct GaugeView {
     Cell<Format::f64, 9>::write(data + mu * direction_bytes, index(x), v);
   }
 
-  // The link from x one step (+1 or -1) along mu, and moves x there.
-  QUIVER_INLINE Link walk(Coords& x, int mu, int step) const {
-    const Coords from = x;
-    x = shift(x, mu, step);
-    return step > 0 ? get(from, mu) : dagger(get(x, mu));
-  }
+  // For Launch::overwritten.
+  [[nodiscard]] std::span<std::byte> bytes() const { return {data, 4 * direction_bytes}; }
 };
 
 enum class LinkOrder {
@@ -78,27 +88,42 @@ struct LinkLayout {
 
 // A handle: copies share their memory.
 class GaugeField {
+  struct State;
+
 public:
+  // The contents of one field at one time. It does not keep the field alive.
+  class Version {
+  public:
+    bool operator==(const Version& other) const { return number_ == other.number_; }
+    // The field, if it still exists and has been written since.
+    [[nodiscard]] std::optional<GaugeField> successor() const;
+
+  private:
+    friend class GaugeField;
+    std::weak_ptr<State> field_;
+    std::uint64_t number_ = 0;
+  };
+
   // The contents are arbitrary. `border` is how far beyond a rank's edge kernels may read.
   explicit GaugeField(const Lattice& lattice, int border = 1);
 
-  [[nodiscard]] const Lattice& lattice() const { return lattice_; }
-  [[nodiscard]] Context& context() const { return lattice_.context(); }
-  [[nodiscard]] int border() const { return border_; }
-  [[nodiscard]] const GaugeView& view() const { return view_; }
-  [[nodiscard]] std::span<std::byte> bytes() const { return buffer_.bytes(); }
+  [[nodiscard]] const Lattice& lattice() const;
+  [[nodiscard]] Context& context() const { return lattice().context(); }
+  [[nodiscard]] int border() const;
+  [[nodiscard]] Version version() const;
 
-  // Collective; it fills the border too.
+  // Each serves one kernel, which is to be queued next. All ranks take the same ones.
+  [[nodiscard]] GaugeView read() const; // fills the border if it is stale, and is then collective
+  [[nodiscard]] GaugeWriter write();    // for a kernel that reads no border of this field
+  [[nodiscard]] GaugeWriter update();   // both at once
+
   void upload(const void* array, const LinkLayout& layout);
   void download(void* array, const LinkLayout& layout) const;
-  // Call after changing links, before reading across a rank's edge. Collective.
-  void refresh_border();
 
 private:
-  Lattice lattice_;
-  int border_;
-  Buffer buffer_;
-  GaugeView view_;
+  explicit GaugeField(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<State> state_;
 };
 
 // The device memory of one such field, to check before reading a file.

@@ -38,21 +38,25 @@ std::size_t HaloExchange::offset(int part, bool alternating) const {
 }
 
 const std::vector<Transport>& HaloExchange::prepare(const FaceBytes& bytes) {
+  context_.comm.before_messages();
   if (std::ranges::equal(bytes, capacity_, std::less_equal{})) return transports_;
   Device& device = context_.device;
   device.synchronize_all();
+  context_.comm.barrier(); // all ranks give up their buffers, or none
   for (Neighbour& neighbour : neighbours_) neighbour.inbox = nullptr;
-  context_.comm.barrier(); // nobody has our old inbox open any more
+  loan_.reset();
+  inbox_ = {};
   for (int mu = 0; mu < 4; mu++) capacity_[mu] = std::max(capacity_[mu], round_up(bytes[mu], 512));
   const std::size_t total = offset(8, false);
   constexpr std::size_t shared_page = std::size_t{2} << 20;
-  const FaceBytes wanted = std::exchange(capacity_, {}); // if memory runs out, the next call starts again
+  const FaceBytes wanted = std::exchange(capacity_, {}); // after an error, the next call starts again
+  context_.lent.reclaim();
   outbox_ = device.allocate(total);
   inbox_ = device.allocate(round_up(2 * total, shared_page));
   host_outbox_ = device.allocate(total, Memory::pinned);
   host_inbox_ = device.allocate(2 * total, Memory::pinned);
-  capacity_ = wanted;
   connect();
+  capacity_ = wanted;
   return transports_;
 }
 
@@ -61,6 +65,7 @@ void HaloExchange::connect() {
   const Options& options = context_.options;
   const auto handles =
       from_all_ranks(comm, options.peer_to_peer && comm.ranks_on_host() > 1 ? share(inbox_) : std::nullopt);
+  loan_ = context_.lent.lend(inbox_);
   std::array<bool, 8> reaches{};
   for (Neighbour& n : neighbours_) {
     const auto twin =

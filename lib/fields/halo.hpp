@@ -73,6 +73,7 @@ private:
   [[nodiscard]] std::size_t offset(int part, bool alternating) const;
 
   Context& context_;
+  std::shared_ptr<const void> loan_; // of the inboxes, which the neighbours map
   std::vector<Neighbour> neighbours_;
   std::vector<Transport> transports_;
   FaceBytes capacity_{};

@@ -13,7 +13,7 @@ namespace {
 double tolerated_error(Format format) { return format == Format::f64 ? 1e-13 : format == Format::f32 ? 2e-6 : 2e-5; }
 
 LinkKernelArgs args_for(const GaugeField& field, const std::array<double, 4>& factor, int boundary) {
-  return {field.lattice().geometry(), field.view(), factor, boundary, nullptr, {}, 0};
+  return {field.lattice().geometry(), field.read(), factor, boundary, nullptr, {}, 0};
 }
 
 Launch over_links(const Lattice& lattice, const char* name, std::string aux) {
@@ -57,6 +57,12 @@ Links::Links(GaugeField field, LinkFactors factors, int reach, std::string name)
     : field_(std::move(field)), factors_(factors), reach_(reach), name_(std::move(name)) {
   require(reach <= field_.border(), "{} that reach {} sites need a border of that depth, not {}", name_, reach,
           field_.border());
+  follow_field();
+}
+
+void Links::follow_field() const {
+  if (derived_.version == field_.version()) return;
+  derived_ = {};
   const auto sizes =
       survey(lattice(), over_links(lattice(), "link_size", ""), link_size_kernel(), args_for(field_, {}, 1));
   for (int mu = 0; mu < 4; mu++) {
@@ -64,21 +70,31 @@ Links::Links(GaugeField field, LinkFactors factors, int reach, std::string name)
         std::isfinite(sizes[2 * mu]),
         "the {} of direction {} hold a NaN or an infinity; check the array, and the order and precision stated for it",
         name_, axis_name(mu));
-    largest_entry_[mu] = sizes[2 * mu] > 0 ? sizes[2 * mu] : 1;
-    largest_row_[mu] = sizes[2 * mu + 1] > 0 ? sizes[2 * mu + 1] : 1;
+    derived_.largest_entry[mu] = sizes[2 * mu] > 0 ? sizes[2 * mu] : 1;
+    derived_.largest_row[mu] = sizes[2 * mu + 1] > 0 ? sizes[2 * mu + 1] : 1;
   }
+  for (const auto& preference : preferred_) settle(preference.first);
+  derived_.version = field_.version();
+}
+
+double Links::spatial_scale() const {
+  constexpr double rounding = 1e-5; // of links that were once in single precision
+  follow_field();
+  const double measured = derived_.largest_row[0];
+  const bool differs = std::abs(measured * factors_.anisotropy - 1) > rounding;
+  return differs && compression_error(Recon::r13) < rounding ? measured : 1 / factors_.anisotropy;
 }
 
 std::array<double, 4> Links::factors_for(Format format, Recon recon) const {
   // The scale of U(3) links is measured, so that it cannot be stale; its sign goes into their phase.
-  if (has_phase(recon)) return largest_row_;
+  if (has_phase(recon)) return derived_.largest_row;
   const double spatial = 1 / factors_.anisotropy;
   if (recon != Recon::r18) return {spatial, spatial, spatial, 1};
-  return format == Format::i16 ? largest_entry_ : std::array<double, 4>{1, 1, 1, 1};
+  return format == Format::i16 ? derived_.largest_entry : std::array<double, 4>{1, 1, 1, 1};
 }
 
-double Links::compression_error(Recon recon) {
-  if (!errors_.contains(recon)) {
+double Links::compression_error(Recon recon) const {
+  if (!derived_.errors.contains(recon)) {
     const auto found =
         survey(lattice(), over_links(lattice(), "compression_error", fmt::format("recon={}", reals_in(recon))),
                compression_error_kernel(recon),
@@ -86,9 +102,9 @@ double Links::compression_error(Recon recon) {
     double error = 0;
     for (int i = 0; i < 8; i++) // an entry above 1 does not fit in fixed point
       error = std::isfinite(found[i]) ? std::max(error, i % 2 == 0 ? found[i] : found[i] - 1) : HUGE_VAL;
-    errors_[recon] = error;
+    derived_.errors[recon] = error;
   }
-  return errors_.at(recon);
+  return derived_.errors.at(recon);
 }
 
 LinkField Links::compress(Format format, Recon recon) const {
@@ -118,6 +134,13 @@ LinkField Links::compress(Format format, Recon recon) const {
 }
 
 void Links::prefer(Format format, Recon recon) {
+  follow_field();
+  preferred_[format] = recon;
+  settle(format);
+}
+
+void Links::settle(Format format) const {
+  Recon recon = preferred_.at(format);
   if (recon != Recon::r18 && compression_error(recon) > tolerated_error(format)) {
     lattice().context().log.warn_once(
         "compression of " + name_,
@@ -129,14 +152,16 @@ void Links::prefer(Format format, Recon recon) {
                                            factors_.time_boundary)));
     recon = Recon::r18;
   }
-  preferred_[format] = recon;
-  if (copies_.contains(format) && copies_.at(format).recon() != recon) copies_.erase(format);
+  derived_.recons[format] = recon;
+  if (derived_.copies.contains(format) && derived_.copies.at(format).recon() != recon) derived_.copies.erase(format);
 }
 
 const LinkField& Links::in(Format format) const {
-  if (!copies_.contains(format))
-    copies_.emplace(format, compress(format, preferred_.contains(format) ? preferred_.at(format) : Recon::r18));
-  return copies_.at(format);
+  follow_field();
+  if (!derived_.copies.contains(format))
+    derived_.copies.emplace(
+        format, compress(format, derived_.recons.contains(format) ? derived_.recons.at(format) : Recon::r18));
+  return derived_.copies.at(format);
 }
 
 } // namespace quiver

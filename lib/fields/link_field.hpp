@@ -63,7 +63,8 @@ private:
   int boundary_ = 1;
 };
 
-// A gauge field that no longer changes, and the copies of it that operators have asked for.
+// A gauge field, and the copies of it that operators have asked for. They follow the field: the first call after a
+// write to it is collective.
 class Links {
 public:
   // `reach` is the length of the hops that use these links, 1 or 3, and at most the field's border. Collective. Throws
@@ -77,23 +78,35 @@ public:
   // The compression to use in operators of a format. The default is 18 numbers, which also serves, with one warning,
   // if the compression would not reproduce the links to the format's precision. Collective.
   void prefer(Format format, Recon recon);
+  // The factor by which the spatial links differ from unitary ones: 1 / anisotropy, unless they are found to have
+  // another. Collective.
+  [[nodiscard]] double spatial_scale() const;
   // Made at first use.
   [[nodiscard]] const LinkField& in(Format format) const;
 
 private:
+  void follow_field() const;
+  void settle(Format format) const;
   [[nodiscard]] std::array<double, 4> factors_for(Format format, Recon recon) const;
-  [[nodiscard]] double compression_error(Recon recon);
+  [[nodiscard]] double compression_error(Recon recon) const;
   [[nodiscard]] LinkField compress(Format format, Recon recon) const;
 
   GaugeField field_;
   LinkFactors factors_;
   int reach_;
   std::string name_;
-  std::array<double, 4> largest_entry_{};
-  std::array<double, 4> largest_row_{};
   std::map<Format, Recon> preferred_;
-  std::map<Recon, double> errors_;
-  mutable std::map<Format, LinkField> copies_;
+
+  // All that comes from the field's contents.
+  struct Derived {
+    GaugeField::Version version;
+    std::array<double, 4> largest_entry{};
+    std::array<double, 4> largest_row{};
+    std::map<Recon, double> errors;
+    std::map<Format, Recon> recons;
+    std::map<Format, LinkField> copies;
+  };
+  mutable Derived derived_;
 };
 
 } // namespace quiver

@@ -51,7 +51,7 @@ QUIVER_INLINE bool draw(SU2& g, double alpha, RandomStream& random) {
 
 struct UpdateArgs {
   Geometry geometry;
-  GaugeView links;
+  GaugeWriter links;
   int mu;
   Parity parity;
   double beta;
@@ -94,7 +94,6 @@ template <Update update> struct UpdateLinks {
 template <Update update> void sweep_with(GaugeField& links, const char* name, UpdateArgs args) {
   require_border(links, 1, name);
   args.geometry = links.lattice().geometry();
-  args.links = links.view();
   Launch what = over_sites(links.lattice(), name, 1, 20, 13);
   what.range.items /= 2;
   what.work.flops /= 2;
@@ -102,9 +101,9 @@ template <Update update> void sweep_with(GaugeField& links, const char* name, Up
   for (args.mu = 0; args.mu < 4; args.mu++)
     for (const Parity parity : {Parity::even, Parity::odd}) {
       args.parity = parity;
-      what.overwritten = {links.bytes().subspan(args.mu * args.links.direction_bytes, args.links.direction_bytes)};
+      args.links = links.update();
+      what.overwritten = {args.links.bytes().subspan(args.mu * args.links.direction_bytes, args.links.direction_bytes)};
       launch(links.context(), what, compile<UpdateLinks<update>>(), args);
-      links.refresh_border();
     }
 }
 

@@ -44,7 +44,7 @@ Plaquette plaquette(const GaugeField& links) {
   require_border(links, 1, "the plaquette");
   const Lattice& lattice = links.lattice();
   const std::vector<double> planes = reduce(links.context(), over_sites(lattice, "plaquette", 6, 4, 2),
-                                            compile<SumPlaquettes>(), {lattice.geometry(), links.view()});
+                                            compile<SumPlaquettes>(), {lattice.geometry(), links.read()});
   const double spatial = (planes[0] + planes[1] + planes[2]) / (3 * diagonal_entries(lattice));
   const double temporal = (planes[3] + planes[4] + planes[5]) / (3 * diagonal_entries(lattice));
   return {(spatial + temporal) / 2, spatial, temporal};
@@ -53,7 +53,7 @@ Plaquette plaquette(const GaugeField& links) {
 double link_trace(const GaugeField& links) {
   const Lattice& lattice = links.lattice();
   const std::vector<double> traces = reduce(links.context(), over_sites(lattice, "link_trace", 4, 1, 0),
-                                            compile<SumTraces>(), {lattice.geometry(), links.view()});
+                                            compile<SumTraces>(), {lattice.geometry(), links.read()});
   return (traces[0] + traces[1] + traces[2] + traces[3]) / (4 * diagonal_entries(lattice));
 }
 

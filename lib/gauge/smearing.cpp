@@ -10,7 +10,7 @@ namespace {
 
 struct PassArgs {
   Geometry geometry;
-  GaugeView out;
+  GaugeWriter out;
   GaugeView links;
   GaugeView inner; // what the previous pass wrote
   PathWeights weights;
@@ -62,7 +62,7 @@ struct OuterStaples {
 struct ThreeInARow {
   struct Args {
     Geometry geometry;
-    GaugeView out;
+    GaugeWriter out;
     GaugeView links;
     double weight;
   };
@@ -78,7 +78,7 @@ void check_fields(const GaugeField& out, const GaugeField& links, int border, co
   require_border(links, border, what);
   require(out.lattice() == links.lattice(), "{}: the result is on a {} lattice and the links on {}", what,
           to_string(out.lattice().global()), to_string(links.lattice().global()));
-  require(out.view().data != links.view().data, "{} cannot work in place", what);
+  require(out.version() != links.version(), "{} cannot work in place", what);
 }
 
 } // namespace
@@ -90,23 +90,19 @@ void make_fat_links(GaugeField& fat, const GaugeField& links, const PathWeights&
   GaugeField middle(lattice);
   for (int mu = 0; mu < 4; mu++) {
     const auto pass = [&](const Launch& what, const Kernel<PassArgs>& kernel, GaugeField& out, const GaugeField& in) {
-      launch(links.context(), what, kernel, {lattice.geometry(), out.view(), links.view(), in.view(), weights, mu});
+      launch(links.context(), what, kernel, {lattice.geometry(), out.write(), links.read(), in.read(), weights, mu});
     };
     pass(over_sites(lattice, "inner_staples", 3, 7, 4), compile<InnerStaples>(), inner, links);
-    inner.refresh_border();
     pass(over_sites(lattice, "middle_staples", 3, 17, 8), compile<MiddleStaples>(), middle, inner);
-    middle.refresh_border();
     pass(over_sites(lattice, "outer_staples", 1, 20, 12), compile<OuterStaples>(), fat, middle);
   }
-  fat.refresh_border();
 }
 
 void make_long_links(GaugeField& out, const GaugeField& links, double naik) {
   check_fields(out, links, 2, "making long links");
   Launch what = over_sites(links.lattice(), "long_links", 4, 4, 2);
   what.rows_share_data = false;
-  launch(links.context(), what, compile<ThreeInARow>(), {links.lattice().geometry(), out.view(), links.view(), naik});
-  out.refresh_border();
+  launch(links.context(), what, compile<ThreeInARow>(), {links.lattice().geometry(), out.write(), links.read(), naik});
 }
 
 } // namespace quiver

@@ -7,7 +7,7 @@
 //
 // S_a[S_a[U]] also holds two paths that turn back on themselves. On unitary links, -6 lepage U cancels them.
 //
-// Every call is collective. An output must not be the input, and may have any border, which is left filled.
+// Every call is collective. An output must not be the input, and may have any border.
 #pragma once
 
 #include "fields/gauge_field.hpp"

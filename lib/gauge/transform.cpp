@@ -11,7 +11,7 @@ namespace {
 template <class Change> struct ChangeLinks {
   struct Args {
     Geometry geometry;
-    GaugeView links;
+    GaugeWriter links;
     Change change;
   };
 
@@ -48,9 +48,9 @@ struct TimesSign {
 
 template <class Change> void change_links(GaugeField& links, const char* name, const Change& change) {
   Launch what = over_sites(links.lattice(), name, 4, 2, 0);
-  what.overwritten = {links.bytes()};
-  launch(links.context(), what, compile<ChangeLinks<Change>>(), {links.lattice().geometry(), links.view(), change});
-  links.refresh_border();
+  const GaugeWriter writer = links.write();
+  what.overwritten = {writer.bytes()};
+  launch(links.context(), what, compile<ChangeLinks<Change>>(), {links.lattice().geometry(), writer, change});
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// Changes to each link by itself. All are collective, work in place and leave the border filled.
+// Changes to each link by itself. All are collective, and work in place.
 #pragma once
 
 #include "fields/gauge_field.hpp"

@@ -29,7 +29,7 @@ Quarks staggered_on(std::unique_ptr<Links> links, std::unique_ptr<Links> long_li
 Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary, double mu) {
   multiply_by_signs(links, {.time_boundary = time_boundary});
   Quarks quarks;
-  if (csw) quarks.clover = std::make_unique<CloverField>(links, kappa * *csw);
+  if (csw) quarks.clover = std::make_unique<CloverField>(links, CloverCoefficients{kappa * *csw, kappa * *csw});
   quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
   quarks.action = std::make_unique<Wilson>(
       *quarks.links, WilsonSettings{.kappa = kappa, .clover = quarks.clover.get(), .twist = 2 * kappa * mu});

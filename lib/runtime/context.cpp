@@ -2,6 +2,8 @@
 
 #include "core/error.hpp"
 
+#include <cmath>
+
 namespace quiver {
 namespace {
 
@@ -10,8 +12,9 @@ Log for_this_rank(Log log, const Options& options, const Communicator& comm) {
   return log;
 }
 
-// These choose among ways of communicating.
-const Communicator& agreeing(const Communicator& comm, const Options& options) {
+// A launcher may pass a variable to some ranks only. The others affect one rank, or the tuner and the halos settle
+// them.
+Options common_to(const Communicator& comm, Options options) {
   const Use& use = options.use;
   comm.require_agreement("QUIVER_USE or QUIVER_PARTITION, which the launcher must pass to every rank",
                          "halo=" + std::string(use.halo ? name_of(*use.halo) : "unset") + " block=" +
@@ -21,15 +24,18 @@ const Communicator& agreeing(const Communicator& comm, const Options& options) {
                              " fuse=" + (use.fuse ? "on" : "off") +
                              " reads=" + (use.forces_reads() ? "forced" : "unset") +
                              " partition=" + std::to_string(options.partition));
-  return comm;
+  double negated_limit = options.max_batch > 0 ? -options.max_batch : -HUGE_VAL;
+  comm.max({&negated_limit, 1});
+  if (std::isfinite(negated_limit)) options.max_batch = static_cast<int>(-negated_limit);
+  return options;
 }
 
 } // namespace
 
 Context::Context(const Options& chosen, const Communicator& ranks, int device_index, const Log& output)
-    : options(chosen), comm(agreeing(ranks, chosen)), log(for_this_rank(output, options, comm)),
-      device(device_index >= 0 ? device_index : comm.rank_on_host() % Device::count(), options.memory_pool),
-      tuner(device, comm, options, log, profile), reducer(*this), staging(*this) {}
+    : options(common_to(ranks, chosen)), comm(ranks), log(for_this_rank(output, options, comm)),
+      device(device_index >= 0 ? device_index : comm.device_turn() % Device::count(), options.memory_pool),
+      tuner(device, comm, options, log, profile), reducer(*this), staging(*this), lent(device, comm) {}
 
 Context::~Context() {
   tuner.save();

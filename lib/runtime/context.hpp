@@ -3,6 +3,7 @@
 #include "comm/communicator.hpp"
 #include "core/log.hpp"
 #include "core/options.hpp"
+#include "runtime/lent_memory.hpp"
 #include "runtime/reducer.hpp"
 #include "runtime/staging.hpp"
 #include "targets/device.hpp"
@@ -14,7 +15,7 @@ namespace quiver {
 // All the library's state. Making one is collective, and it must outlive the lattices and fields made with it.
 class Context {
 public:
-  // A negative device index picks one by the rank within its host.
+  // A negative device index picks one by Communicator::device_turn.
   explicit Context(const Options& chosen = Options::from_environment(), const Communicator& ranks = {},
                    int device_index = -1, const Log& output = {});
   Context(const Context&) = delete;
@@ -30,6 +31,7 @@ public:
   Tuner tuner;
   Reducer reducer;
   Staging staging;
+  LentMemory lent;
 
   // While one of these lives, each rank works on its own part of the lattice alone: sums are not global, and hops
   // take the field beyond a rank's edge as zero. This is what a Schwarz preconditioner runs under.

@@ -54,11 +54,7 @@ public:
   }
 
   [[nodiscard]] std::vector<std::span<std::byte>> overwritten() const override {
-    auto spans = what_.overwritten;
-    if (const SumTarget& sums = what_.sums; sums.limbs != nullptr)
-      spans.push_back(
-          std::as_writable_bytes(std::span(sums.limbs, std::size_t{limbs_per_sum} * sums.values * sums.replicas)));
-    return spans;
+    return with_limbs(what_.overwritten, what_.sums);
   }
 
   void launch(const LaunchParam& param) override {
@@ -76,6 +72,13 @@ private:
 };
 
 } // namespace
+
+std::vector<std::span<std::byte>> with_limbs(std::vector<std::span<std::byte>> spans, const SumTarget& sums) {
+  if (sums.limbs != nullptr)
+    spans.push_back(
+        std::as_writable_bytes(std::span(sums.limbs, std::size_t{limbs_per_sum} * sums.values * sums.replicas)));
+  return spans;
+}
 
 std::string rows_key(int rows) { return ",rows=" + std::to_string(size_group(rows)); }
 

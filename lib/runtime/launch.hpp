@@ -29,6 +29,9 @@ struct Launch {
   std::function<void(int)> set_order = {};
 };
 
+// Adds the memory in which sums accumulate, which every Tunable that takes sums overwrites.
+std::vector<std::span<std::byte>> with_limbs(std::vector<std::span<std::byte>> spans, const SumTarget& sums);
+
 // A batch's size in a tuning key. Sizes share their settings in groups, since a batch shrinks as its solves finish.
 std::string rows_key(int rows);
 

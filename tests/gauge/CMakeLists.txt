@@ -1,4 +1,4 @@
-quiver_suite(gauge_test SOURCES heatbath_test.cpp ks_link_test.cpp smearing_test.cpp transform_test.cpp
+quiver_suite(gauge_test SOURCES heatbath_test.cpp ks_link_test.cpp smearing_test.cpp transform_test.cpp version_test.cpp
              LINK quiver_interface quiver_reference)
 foreach(ranks 2 4)
   quiver_mpi_test(gauge_test_${ranks}_ranks ${ranks} gauge_test --gtest_filter=-Ensemble.*)

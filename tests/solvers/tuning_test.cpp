@@ -125,6 +125,14 @@ TEST_F(Tuning, OnOffOrFromOtherSettingsGivesTheSameBits) {
   }
 }
 
+// C26. With halos the whole exchange is tuned too, and on one rank its sums stay on the device from trial to trial.
+TEST_F(Tuning, OfTheHaloExchangeGivesTheSameBits) {
+  const Variable partition("QUIVER_PARTITION", "8");
+  const auto solves = [this] { every_kind_of_solve(); };
+  const Outcome untuned = run(solves, "0");
+  expect_same(run(solves), untuned, "tuning on");
+}
+
 TEST_F(Tuning, AnUnusableCacheCostsAtMostOneWarningAndSomeSearches) {
   const Outcome cold = run(one_solve());
   const std::string tuned = cache();
