@@ -32,7 +32,8 @@ void setMPICommHandleQuda(void* communicator);
 // Gives the rank at a point of the grid.
 typedef int (*QudaCommsMap)(const int* coords, void* user_data);
 
-// Declares the grid of ranks; n_dim is 4. With a null map, t runs fastest. Only the first call counts.
+// Declares the grid of ranks; n_dim is 4. A null map means QMP's, if it has this grid, and else that t runs
+// fastest. Only the first call counts.
 void initCommsGridQuda(int n_dim, const int* grid, QudaCommsMap map, void* user_data);
 
 // initQudaDevice, then initQudaMemory.
@@ -89,9 +90,9 @@ void computeKSLinkQuda(void* fat_links, void* long_links, void* unitarized_links
 // ---- The clover term
 
 // Loads the term, or computes it from the resident links if `clover` is null or param->compute_clover is set.
-// `inverse` may be null.
+// A computed term follows later loads of links. `inverse` may be null.
 void loadCloverQuda(void* clover, void* inverse, QudaInvertParam* param);
-// Computes the resident term again, from the links that are resident now.
+// Computes the resident term from the resident links.
 void createCloverQuda(QudaInvertParam* param);
 void freeCloverQuda(void);
 

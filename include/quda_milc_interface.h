@@ -15,8 +15,8 @@ extern "C" {
 
 typedef struct {
   const int* latsize;  // the four global extents
-  const int* machsize; // ranks in each direction; x runs fastest in a rank's number
-  int device;          // for a job of one rank. Several take the devices of their host in turn
+  const int* machsize; // ranks in each direction; their order is QMP's, or else x runs fastest
+  int device;          // for a job of one rank. With 0, or several ranks, those of a host take its devices in turn
 } QudaLayout_t;
 
 typedef struct {
@@ -117,7 +117,7 @@ void qudaFreePinned(void* memory);
 // ---- Staggered quarks
 //
 // The links hold all phases and coefficients; null long links mean plain staggered quarks. They stay on the device
-// between calls. `iterations` is also an input: -1 says that the links have changed.
+// between calls, and any change to them is noticed. `iterations` is also an input: -1 says that they have changed.
 
 // result = D source, on args.evenodd. It leaves *reload as it is.
 void qudaDslash(int host_precision, int precision, QudaInvertArgs_t args, const void* fat_links, const void* long_links,
@@ -172,7 +172,7 @@ void qudaLoadUnitarizedLink(int precision, QudaFatLinkArgs_t args, const double 
 // computed anew.
 
 // Solves (C - kappa D) x = b on both parities, starting from zero. The links and the term are loaded for this call
-// alone; for a null pointer the resident field serves.
+// alone, and leave the resident ones as they are; for a null pointer the resident field serves.
 void qudaCloverInvert(int host_precision, int precision, double kappa, double clover_coefficient, QudaInvertArgs_t args,
                       double tol, double tol_hq, const void* links, void* clover, void* clover_inverse, void* source,
                       void* solution, double* residual, double* residual_hq, int* iterations);

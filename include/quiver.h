@@ -18,8 +18,9 @@ const char* quiverVersion(void);
 
 typedef void (*QuiverErrorHandler)(const char* message, void* user_data);
 
-// With a handler, an error no longer prints or ends the job: the handler runs, and the call that failed returns. A null
-// handler restores the default. It stays in place across endQuda.
+// With a handler, an error no longer prints or ends the job: the handler runs, and the call that failed returns. In a
+// collective call that happens on every rank, with one message; an error that strikes one rank in the middle of a solve
+// still ends the job. A null handler restores the default. It stays in place across endQuda.
 void quiverSetErrorHandler(QuiverErrorHandler handler, void* user_data);
 // The latest error's message, or null. Calls that succeed leave it: it lasts until the next error or quiverClearError.
 const char* quiverLastError(void);

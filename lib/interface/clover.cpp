@@ -5,18 +5,24 @@
 namespace quiver::api {
 namespace {
 
-// Writes the coefficient that it used into the struct.
-std::unique_ptr<CloverField> compute(const Links& links, QudaInvertParam& param) {
-  require(links.factors().anisotropy == 1,
-          "the clover term cannot be computed with anisotropy {}; pass the term to loadCloverQuda instead",
-          links.factors().anisotropy);
-  if (required(param.clover_coeff, "clover_coeff") == 0) {
-    require(required(param.clover_csw, "clover_csw") != 0,
-            "clover_coeff and clover_csw are both 0; set one of them to compute the clover term");
-    param.clover_coeff = required(param.kappa, "kappa") * param.clover_csw;
-  }
-  links.lattice().context().comm.require_agreement("the clover term", QUIVER_MEMBER_WORD(param, clover_coeff));
-  return std::make_unique<CloverField>(links.field(), param.clover_coeff);
+double coefficient_of(const QudaInvertParam& param) {
+  if (required(param.clover_coeff, "clover_coeff") != 0) return param.clover_coeff;
+  require(required(param.clover_csw, "clover_csw") != 0,
+          "clover_coeff and clover_csw are both 0; set one of them to compute the clover term");
+  return required(param.kappa, "kappa") * param.clover_csw;
+}
+
+// As in Chroma, the spatial planes are divided by the anisotropy once. A factor that the spatial links hold beside the
+// stated anisotropy weights the planes as it stands, and so becomes part of the coefficients.
+std::unique_ptr<CloverField> compute(const Links& links, const QudaInvertParam& param) {
+  const double coefficient = coefficient_of(param);
+  links.lattice().context().comm.require_agreement("the clover term", fmt::format("coefficient={}", coefficient));
+  const double anisotropy = links.factors().anisotropy;
+  const double scale = links.spatial_scale();
+  const double two_links = std::pow(scale / (1 / anisotropy), 2);
+  return std::make_unique<CloverField>(
+      links.field(), CloverCoefficients{coefficient * two_links, coefficient * two_links * two_links / anisotropy},
+      scale);
 }
 
 // Computes the term if `array` is null.
@@ -43,6 +49,7 @@ void loadCloverQuda(void* clover, void* inverse, QudaInvertParam* param) {
     auto field = make(session, p.compute_clover != 0 ? nullptr : clover, p);
     if (p.return_clover != 0) field->download(clover, CloverPart::term, clover_layout(p));
     if (p.return_clover_inverse != 0) field->download(inverse, CloverPart::inverse, clover_layout(p));
+    session.context.comm.barrier(); // all ranks take the new term, or none
     session.clover = std::move(field);
   });
 }

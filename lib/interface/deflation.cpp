@@ -2,6 +2,7 @@
 
 #include "interface/action.hpp"
 #include "interface/eigen_settings.hpp"
+#include "interface/handle.hpp"
 #include "interface/translate.hpp"
 
 namespace quiver::api {
@@ -36,9 +37,8 @@ Deflation space_for(KeptSpaces& spaces, const LinearOperator& matrix, const Fiel
 } // namespace
 
 void* KeptSpaces::keep(Deflation space) {
-  auto kept = std::make_unique<Deflation>(std::move(space));
-  void* handle = kept.get();
-  by_handle_[handle] = std::move(kept);
+  void* handle = new_handle();
+  by_handle_[handle] = std::make_unique<Deflation>(std::move(space));
   return handle;
 }
 

@@ -77,7 +77,7 @@ void eigensolve(Session& session, void* const* arrays, QuiverComplex* values, co
 using namespace quiver::api;
 
 void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* param) {
-  guarded(__func__, [&] {
+  collective(__func__, [&] {
     require_pointer(param, "the parameter struct");
     require_eig_struct(*param);
     require_pointer(param->invert_param, "invert_param");

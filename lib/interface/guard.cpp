@@ -1,6 +1,8 @@
 #include "interface/guard.hpp"
 
+#include "core/temporarily.hpp"
 #include "interface/outcome.hpp"
+#include "interface/start.hpp"
 #include "interface/translate.hpp"
 
 #include <utility>
@@ -12,19 +14,6 @@ ErrorHandler& error_handler() {
   static ErrorHandler handler;
   return handler;
 }
-
-// Gives a variable a value for the length of a scope.
-template <class T> class Temporarily {
-public:
-  Temporarily(T& variable, T value) : variable_(variable), before_(std::exchange(variable, value)) {}
-  Temporarily(const Temporarily&) = delete;
-  Temporarily& operator=(const Temporarily&) = delete;
-  ~Temporarily() { variable_ = before_; }
-
-private:
-  T& variable_;
-  T before_;
-};
 
 template <class T> void fall_back(T& member, T fallback) { member = value_or(member, fallback); }
 
@@ -61,6 +50,20 @@ template <class Param> Param working_copy(const Param* param) {
   return copy;
 }
 
+// No input is among them, since the caller's next call would take it for a choice.
+void copy_outputs(QudaInvertParam& to, const QudaInvertParam& from) {
+  to.iter = from.iter;
+  to.secs = from.secs;
+  to.gflops = from.gflops;
+  std::ranges::copy(from.true_res, to.true_res);
+  std::ranges::copy(from.true_res_hq, to.true_res_hq);
+  std::ranges::copy(from.true_res_offset, to.true_res_offset);
+  std::ranges::copy(from.iter_res_offset, to.iter_res_offset);
+  std::ranges::copy(from.true_res_hq_offset, to.true_res_hq_offset);
+  std::ranges::copy(from.trlogA, to.trlogA);
+  std::ranges::copy(from.action, to.action);
+}
+
 } // namespace
 
 void set_error_handler(ErrorHandler handler) { error_handler() = std::move(handler); }
@@ -82,8 +85,15 @@ void guarded(const char* function, const std::function<void()>& work) {
   handler(message);
 }
 
-void in_session(const char* function, const std::function<void(Session&)>& work) {
+void collective(const char* function, const std::function<void()>& work) {
   guarded(function, [&] {
+    const std::optional<Communicator> ranks = declared_ranks();
+    ranks ? ranks->call(function, work) : work();
+  });
+}
+
+void in_session(const char* function, const std::function<void(Session&)>& work) {
+  collective(function, [&] {
     Session* session = current_session().get();
     require(session != nullptr, "the library has not been started; call initQuda first");
     session->context.device.select();
@@ -97,7 +107,6 @@ void in_session(const char* function, QudaGaugeParam* param,
   in_session(function, [&](Session& session) {
     QudaGaugeParam copy = working_copy(param);
     work(session, copy);
-    *param = copy;
   });
 }
 
@@ -108,7 +117,7 @@ void in_session(const char* function, QudaInvertParam* param,
     Verbosity& level = session.context.log.verbosity;
     const Temporarily verbosity(level, is_set(copy.verbosity) ? verbosity_of(copy.verbosity) : level);
     work(session, copy);
-    *param = copy;
+    copy_outputs(*param, copy);
   });
 }
 

@@ -14,13 +14,15 @@ using ErrorHandler = std::function<void(const std::string& message)>;
 // An empty handler restores the default.
 void set_error_handler(ErrorHandler handler);
 
-// For calls that are valid at any time.
+// For calls that a rank makes by itself, at any time.
 void guarded(const char* function, const std::function<void()>& work);
-// For calls that need initQuda. What was tuned is saved afterwards.
+// For calls that all ranks make. They all get an error that any of them meets, or the job ends: see Communicator::call.
+void collective(const char* function, const std::function<void()>& work);
+// For those of them that need initQuda. What was tuned is saved afterwards.
 void in_session(const char* function, const std::function<void(Session&)>& work);
 
-// The work gets a copy of the caller's struct in which unset precisions follow their fallbacks, and which is written
-// back if all goes well. An invert struct also sets the verbosity of the call.
+// The work gets a copy of the caller's struct in which unset precisions follow their fallbacks. Its outputs are
+// written back if all goes well. An invert struct also sets the verbosity of the call.
 void in_session(const char* function, QudaGaugeParam* param,
                 const std::function<void(Session&, QudaGaugeParam&)>& work);
 void in_session(const char* function, QudaInvertParam* param,

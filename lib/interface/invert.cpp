@@ -42,6 +42,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
 
   const SolveReport report = solve_as_asked(session, param, *action, x, b, problem, settings, guess);
 
+  session.confirm_links();
   param.iter = report.iterations();
   for (int k = 0; k < count; k++) {
     download(solutions[k], x, k, to);

@@ -89,6 +89,7 @@ void invert_shifted(Session& session, void* const* solution_array, const void* s
 
   const SolveReport report = solve_with(*action, param, x, b, shifts, settings);
 
+  session.confirm_links();
   param.iter = report.iterations();
   std::complex<double> bilinear = 0;
   for (int i = 0; i < param.num_offset; i++) {

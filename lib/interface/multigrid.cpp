@@ -5,6 +5,7 @@
 #include "dirac/wilson.hpp"
 #include "interface/action.hpp"
 #include "interface/guard.hpp"
+#include "interface/handle.hpp"
 #include "interface/meter.hpp"
 #include "interface/translate.hpp"
 #include "multigrid/multigrid.hpp"
@@ -19,24 +20,12 @@ struct Hierarchies {
   std::map<const void*, std::unique_ptr<mg::Multigrid>> by_handle;
 };
 
-mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* what) {
-  const auto& all = session.state<Hierarchies>().by_handle;
-  const auto found = all.find(handle);
-  require(found != all.end(), "{} is {}, which is not a living result of newMultigridQuda", what, handle);
-  return *found->second;
-}
-
 const Wilson& as_wilson(const Action& action, const QudaInvertParam& param) {
   const auto* wilson = dynamic_cast<const Wilson*>(&action);
   if (wilson == nullptr)
     fail("multigrid works for Wilson and clover quarks and their twisted singlets, and dslash_type is {}{}",
          name_of(param.dslash_type), param.twist_flavor == QUDA_TWIST_NONDEG_DOUBLET ? " with a doublet" : "");
   return *wilson;
-}
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
 }
 
 template <class T> void take(T& setting, T value, const char* member, int level) {
@@ -85,9 +74,8 @@ void take_deflation(mg::Settings& settings, const QudaMultigridParam& p) {
 mg::Settings settings_of(const Communicator& comm, const QudaMultigridParam& p, const QudaInvertParam& fine) {
   mg::Settings settings{
       .format = device_format(value_or(fine.cuda_prec_precondition, QUDA_HALF_PRECISION), "cuda_prec_precondition")};
-  comm.fail_together([&] {
-    if (const std::string path = variable("QUIVER_MG_SETTINGS"); !path.empty()) settings = mg::load_settings(path);
-  });
+  if (const std::string path = agreed_variable(comm, "QUIVER_MG_SETTINGS"); !path.empty())
+    comm.fail_together([&] { settings = mg::load_settings(path); });
   if (is_set(p.n_level)) {
     require(p.n_level >= 2 && p.n_level <= mg::most_levels, "n_level is {}; choose from 2 to {}", p.n_level,
             mg::most_levels);
@@ -113,7 +101,7 @@ bool any_level(const QudaBoolean (&flags)[QUDA_MAX_MG_LEVEL]) {
 // Runs the work with the operator of param->invert_param, and reports its time there.
 void with_operator(const char* function, QudaMultigridParam* param,
                    const std::function<void(Session&, const Wilson&, const QudaInvertParam&)>& work) {
-  guarded(function, [&] {
+  collective(function, [&] {
     require_pointer(param, "the parameter struct");
     require_pointer(param->invert_param, "invert_param");
     in_session(function, param->invert_param, [&](Session& session, QudaInvertParam& fine) {
@@ -131,6 +119,13 @@ void with_operator(const char* function, QudaMultigridParam* param,
 }
 
 } // namespace
+
+mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* what) {
+  const auto& all = session.state<Hierarchies>().by_handle;
+  const auto found = all.find(handle);
+  require(found != all.end(), "{} is {}, which is not a living result of newMultigridQuda", what, handle);
+  return *found->second;
+}
 
 SolveReport solve_as_asked(Session& session, const QudaInvertParam& param, const Action& action, Field& x,
                            const Field& b, const Problem& problem, const SolverSettings& settings, Guess guess) {
@@ -156,7 +151,7 @@ void* newMultigridQuda(QudaMultigridParam* param) {
     const bool loads = any_level(param->vec_load) ||
                        (param->compute_null_vector == QUDA_COMPUTE_NULL_VECTOR_NO && param->vec_infile[0][0] != '\0');
     const std::string store = any_level(param->vec_store) ? file_name(param->vec_outfile, "vec_outfile") : "";
-    std::string record = variable("QUIVER_MG_SAVE_SETTINGS");
+    std::string record = environment_variable("QUIVER_MG_SAVE_SETTINGS");
     session.context.comm.broadcast(record);
     for (const std::string& path : {store, record})
       if (!path.empty()) const OutputFile can_be_written(path, session.context.comm);
@@ -165,7 +160,7 @@ void* newMultigridQuda(QudaMultigridParam* param) {
     if (param->run_verify == QUDA_BOOLEAN_TRUE) made->verify(action);
     if (!store.empty()) made->save_vectors(store);
     if (!record.empty()) made->save_settings(record);
-    handle = made.get();
+    handle = new_handle();
     session.state<Hierarchies>().by_handle[handle] = std::move(made);
   });
   return handle;

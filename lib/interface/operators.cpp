@@ -22,6 +22,7 @@ void apply(Session& session, const QudaInvertParam& param, void* const* out, voi
   Field result = source.like();
   for (int k = 0; k < count; k++) upload(source, k, inputs[k], from);
   native.apply(result, source);
+  session.confirm_links();
   for (int k = 0; k < count; k++) download(outputs[k], result, k, to, 1 / native.normalisation);
 }
 

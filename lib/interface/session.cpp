@@ -37,8 +37,11 @@ LoadedLinks& Session::loaded(QudaLinkType slot) {
   return found->second;
 }
 
-const CloverField& Session::loaded_clover() const {
+const CloverField& Session::loaded_clover() {
   require(clover != nullptr, "no clover term is loaded; call loadCloverQuda first");
+  const Links& links = loaded(QUDA_WILSON_LINKS).links;
+  if (const auto& origin = clover->origin(); origin && origin->links != links.field().version())
+    clover = std::make_shared<CloverField>(links.field(), origin->coefficients, links.spatial_scale());
   return *clover;
 }
 

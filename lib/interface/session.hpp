@@ -38,7 +38,8 @@ public:
   Lattice lattice_for(const QudaGaugeParam& param);
   // These throw, naming the call that is missing, if nothing is loaded.
   LoadedLinks& loaded(QudaLinkType slot);
-  [[nodiscard]] const CloverField& loaded_clover() const;
+  // A term that was computed is that of the links that are resident now. Collective.
+  const CloverField& loaded_clover();
 
   // What another part of the interface keeps between calls. It is made at first use, and goes with the session.
   template <class State> State& state() {
@@ -49,7 +50,10 @@ public:
 
   Context context; // first, so that it outlives every field
   std::map<QudaLinkType, LoadedLinks> slots;
-  std::unique_ptr<CloverField> clover;
+  std::shared_ptr<const CloverField> clover;
+  // A call runs this before it writes results. It throws if the slots only stood in for the caller's links, and have
+  // turned out to differ from them: see milc/link_cache.hpp. Collective.
+  std::function<void()> confirm_links = [] {};
 
 private:
   std::optional<Lattice> lattice_;

@@ -1,4 +1,6 @@
 // Starting and ending the library, its ranks and its output.
+#include "interface/start.hpp"
+
 #include "comm/handle.hpp"
 #include "comm/qmp.hpp"
 #include "interface/guard.hpp"
@@ -20,26 +22,41 @@ Ranks& ranks() {
   return kept;
 }
 
-void declare_grid(const Extents& grid, RankMap map) {
-  ranks().communicator = Communicator({grid, std::move(map), ranks().handle.get()});
-  ranks().settled = true;
-}
-
 // With no grid from the caller, the ranks are QMP's, or there is only one.
 Communicator undeclared_ranks() {
   if (ranks().handle) return Communicator({{1, 1, 1, 1}, {}, ranks().handle.get()});
   return Communicator(grid_from_qmp().value_or(GridRequest()));
 }
 
-void start(int device) {
-  if (current_session()) return;
-  if (!ranks().communicator) ranks().communicator = undeclared_ranks();
-  current_session() = std::make_unique<Session>(*ranks().communicator, device, api_log());
-  ranks().settled = true;
-  api_log().this_rank_prints = current_session()->context.log.this_rank_prints;
+void start(const char* function, int device) {
+  guarded(function, [&] {
+    if (current_session()) return;
+    if (!ranks().communicator) ranks().communicator = undeclared_ranks();
+    const Communicator& comm = *ranks().communicator;
+    std::unique_ptr<Session> session;
+    comm.call(function, [&] { session = std::make_unique<Session>(comm, device, api_log()); });
+    current_session() = std::move(session);
+    ranks().settled = true;
+    api_log().this_rank_prints = current_session()->context.log.this_rank_prints;
+  });
 }
 
 } // namespace
+
+std::optional<Communicator> declared_ranks() { return ranks().settled ? ranks().communicator : std::nullopt; }
+
+void declare_grid(const std::function<Extents()>& checked_grid, const RankMap& map, const RankMap& usual_map) {
+  GridRequest request{{}, map, ranks().handle.get()};
+  const auto check = [&] { request.grid = checked_grid(); };
+  if (ranks().settled) return ranks().communicator->fail_together(check);
+  if (!map && request.mpi_communicator == nullptr) request.mpi_communicator = qmp_communicator();
+  fail_together_among(request.mpi_communicator, check);
+  if (!request.map) request.map = qmp_rank_map(request.grid, request.mpi_communicator);
+  if (!request.map) request.map = usual_map;
+  ranks().communicator = Communicator(request);
+  ranks().settled = true;
+}
+
 } // namespace quiver::api
 
 using namespace quiver;
@@ -69,24 +86,19 @@ void setMPICommHandleQuda(void* communicator) {
 void initCommsGridQuda(int n_dim, const int* grid, QudaCommsMap map, void* user_data) {
   guarded(__func__, [&] {
     if (ranks().settled) return;
-    require(n_dim == 4, "the rank grid has {} dimensions; it must have 4", n_dim);
-    require_pointer(grid, "the rank grid");
-    declare_grid({grid[0], grid[1], grid[2], grid[3]},
+    const auto checked_grid = [&] {
+      require(n_dim == 4, "the rank grid has {} dimensions; it must have 4", n_dim);
+      require_pointer(grid, "the rank grid");
+      return Extents{grid[0], grid[1], grid[2], grid[3]};
+    };
+    declare_grid(checked_grid,
                  map != nullptr ? RankMap([=](const Coords& c) { return map(c.data(), user_data); }) : RankMap());
   });
 }
 
-void initQuda(int device) {
-  guarded(__func__, [&] { start(device); });
-}
-
-void initQudaDevice(int device) {
-  guarded(__func__, [&] { start(device); });
-}
-
-void initQudaMemory() {
-  guarded(__func__, [] { start(-1); });
-}
+void initQuda(int device) { start(__func__, device); }
+void initQudaDevice(int device) { start(__func__, device); }
+void initQudaMemory() { start(__func__, -1); }
 
 void endQuda() {
   guarded(__func__, [] {
@@ -94,7 +106,7 @@ void endQuda() {
     Context& context = current_session()->context;
     context.device.synchronize();
     context.profile.print_summary(context.log);
-    context.comm.barrier(); // a neighbour may still be writing into our halo buffers
+    context.comm.barrier(); // the ranks free their halo buffers together
     current_session().reset();
     ranks().settled = false;
   });

@@ -1,5 +1,7 @@
 #include "interface/translate.hpp"
 
+#include "core/options.hpp"
+
 #include <fmt/ranges.h>
 
 namespace quiver::api {
@@ -46,6 +48,13 @@ std::span<void* const> pointers_of(void* const* array, int count, std::string_vi
   require(array != nullptr, "the array of pointers to each {} is null", what);
   for (int k = 0; k < count; k++) require_pointer(array[k], fmt::format("{} {}", what, k));
   return {array, static_cast<std::size_t>(count)};
+}
+
+std::string agreed_variable(const Communicator& comm, const char* name) {
+  std::string value = environment_variable(name);
+  if (comm.size() > 1)
+    comm.require_agreement(fmt::format("{}, which the launcher must pass to every rank", name), "'" + value + "'");
+  return value;
 }
 
 Verbosity verbosity_of(QudaVerbosity verbosity) {

@@ -2,6 +2,7 @@
 // the member is unset or holds something that the library does not support.
 #pragma once
 
+#include "comm/communicator.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "fields/clover_field.hpp"
@@ -50,6 +51,9 @@ Meaning choose(Enum value, std::string_view member, std::initializer_list<std::p
 void require_pointer(const void* pointer, std::string_view what);
 // The `count` pointers of an array, none of them null.
 std::span<void* const> pointers_of(void* const* array, int count, std::string_view what);
+
+// An environment variable that all ranks must have alike. Empty if it is not set. Collective.
+std::string agreed_variable(const Communicator& comm, const char* name);
 
 // "name=value " for Communicator::require_agreement.
 #define QUIVER_MEMBER_WORD(param, member) (#member "=" + quiver::api::text_of((param).member) + " ")

@@ -8,14 +8,14 @@ add_library(quiver_api_fixture STATIC fixture.cpp)
 target_link_libraries(quiver_api_fixture PUBLIC quiver_interface quiver_reference MPI::MPI_CXX GTest::gmock)
 quiver_suite(api_tests
   SOURCES action_param_test.cpp action_solve_test.cpp additions_test.cpp field_test.cpp layout_test.cpp lifetime_test.cpp
-          operator_test.cpp plane_wave_test.cpp refusal_test.cpp solve_test.cpp
+          one_rank_test.cpp operator_test.cpp plane_wave_test.cpp refusal_test.cpp solve_test.cpp staleness_test.cpp
   LINK quiver_api_fixture)
 
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 target_compile_options(api_tests PRIVATE -O0)
 
 # The tests that repeat one thing many times gain nothing from more ranks.
-set(not_long --gtest_filter=-*LeakNothing:Equations.*:*ALargeBatch*)
+set(not_long --gtest_filter=-*LeakNothing:Equations.*:*ALargeBatch*:Handles.*)
 # Twisted, domain-wall and Laplace operators run on four ranks only, and in one normalisation.
 set(on_two ${not_long})
 set(on_four ${not_long}:*ForcedReadPath*:*ABatchOfHops*)

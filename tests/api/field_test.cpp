@@ -178,8 +178,7 @@ TEST_F(CloverTerm, IsComputedWithItsInverseAndTraceLog) {
   Clover inverted = term;
   loadCloverQuda(term.data(), inverted.data(), &param);
 
-  EXPECT_EQ(param.clover_coeff, param.kappa * 1.3);
-  background->set_clover(compute_clover(background->links, param.clover_coeff));
+  background->set_clover(compute_clover(background->links, param.kappa * 1.3));
   expect_near(term, ranks().local(*background->clover));
   expect_near(inverted, ranks().local(*background->clover_inverse));
   const std::array expected = trace_log(*background->clover);

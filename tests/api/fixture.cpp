@@ -68,7 +68,7 @@ Variable::Variable(const char* name, const std::string& value) : name_(name) {
 Variable::~Variable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
 
 DeviceArray::DeviceArray(const void* from, std::size_t bytes)
-    : device_(all_ranks().rank_on_host() % Device::count()), buffer_(device_.allocate(bytes)) {
+    : device_(all_ranks().device_turn() % Device::count()), buffer_(device_.allocate(bytes)) {
   const Buffer pinned = device_.allocate(bytes, Memory::pinned);
   std::memcpy(pinned.data(), from, bytes);
   device_.copy(buffer_.data(), pinned.data(), bytes);

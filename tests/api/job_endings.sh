@@ -12,5 +12,5 @@ check 2 "initCommsGridQuda: rank grid 1x1x1x1 needs 1 rank, but the job has 2" g
 check 2 "initQuda: rank grid 1x1x1x1 needs 1 rank, but the job has 2" no-grid
 check 2 "loadGaugeQuda: local lattice 4x2x4x5: the t extent 5 is odd" extent 5
 check 2 "loadGaugeQuda: local lattice 4x2x4x0: the t extent 0 is not between" extent 0
-check 2 "rank 1: ERROR: loadGaugeQuda: the pointer to the links is null" null-on 1
+check 2 "ERROR: loadGaugeQuda: on rank 1, the pointer to the links is null" null-on 1
 ((failures == 0))

@@ -161,10 +161,6 @@ TEST_F(Refusals, CoverASourceThatIsNotFinite) {
 
 TEST_F(Refusals, CoverCloverTermsThatCannotBeComputed) {
   EXPECT_TRUE(refused_harmlessly([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"clover_coeff", "clover_csw"}));
-  gauge.anisotropy = 2;
-  load(QUDA_CLOVER_WILSON_DSLASH, small);
-  param.clover_csw = 1;
-  EXPECT_TRUE(refused_harmlessly([&] { loadCloverQuda(nullptr, nullptr, &param); }, {"anisotropy 2"}));
 }
 
 TEST_F(Refusals, CoverFieldsOfAnotherLattice) {

@@ -1,8 +1,7 @@
 // A client of libquda.so that starts as Chroma does: it has a QMP, and tells the library nothing about its ranks.
-// Usage: chroma_qmp_job whole | halves | undeclared
+// Usage: chroma_qmp_job whole | halves | undeclared | no-map
 #include "reference/reference.hpp"
-
-#include <mpi.h>
+#include "support/qmp_stand_in.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -12,33 +11,8 @@ namespace {
 
 using namespace quiver::reference;
 
-// The part of QMP that the library asks. The ranks split t, last rank first, which is not the library's own order.
-struct {
-  MPI_Comm group = MPI_COMM_NULL;
-  Extents grid{1, 1, 1, 1};
-  int dimensions = 0;
-} qmp;
-
+// The ranks split t, last rank first, which is not the library's own order.
 int place_of(int rank) { return qmp.grid[3] - 1 - rank; }
-
-} // namespace
-
-// NOLINTBEGIN(readability-identifier-naming)
-extern "C" {
-int QMP_is_initialized() { return 1; }
-int QMP_get_number_of_nodes() { return qmp.grid[3]; }
-int QMP_get_logical_number_of_dimensions() { return qmp.dimensions; }
-const int* QMP_get_logical_dimensions() { return qmp.dimensions > 0 ? qmp.grid.data() : nullptr; }
-int QMP_get_node_number_from(const int* coordinates) { return place_of(coordinates[3]); }
-void* QMP_comm_get_default() { return &qmp.group; }
-int QMP_get_mpi_comm(void* communicator, void** address) {
-  *address = communicator;
-  return 0;
-}
-}
-// NOLINTEND(readability-identifier-naming)
-
-namespace {
 
 // The distance of a solve from the known solution. Compressed links carry the boundary sign only on the last rank in t,
 // so the library must know its place as well as its neighbours.
@@ -93,7 +67,9 @@ int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): that fai
   MPI_Comm_rank(qmp.group, &rank);
   MPI_Comm_size(qmp.group, &qmp.grid[3]);
   qmp.dimensions = scene == "undeclared" ? 0 : 4;
+  qmp.rank_at = [](const int* point) { return place_of(point[3]); };
 
+  if (scene == "no-map") initCommsGridQuda(4, qmp.grid.data(), nullptr, nullptr);
   initQuda(-1);
   const double error = error_of_a_solve(rank, 1 + job);
   endQuda();

@@ -18,3 +18,7 @@ quiver_cli_test(cli_bad_input BadInput* 1)
 quiver_cli_test(cli_reference Reference*-*Slow* 1)
 quiver_cli_test(cli_reference_4_ranks Reference*-*Slow*:*Twisted*:*Moebius* 4)
 set_tests_properties(cli_reference cli_reference_4_ranks PROPERTIES SKIP_REGULAR_EXPRESSION "does not name a folder")
+
+add_test(NAME cli_variables_on_one_rank
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/variables_on_one_rank.sh $<TARGET_FILE:quiver> ${QUIVER_MPIRUN})
+set_tests_properties(cli_variables_on_one_rank PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS 4)

@@ -7,3 +7,12 @@ foreach(ranks 2 4)
   quiver_mpi_test(milc_test_${ranks}_ranks ${ranks} milc_test --gtest_filter=-MilcModes.*)
 endforeach()
 quiver_mpi_test(milc_modes_2_ranks 2 milc_test --gtest_filter=MilcModes.OfTheCaller*)
+
+add_executable(milc_qmp_job qmp_job.cpp)
+target_link_libraries(milc_qmp_job PRIVATE quda quiver_reference MPI::MPI_CXX)
+foreach(scene with-communicator without)
+  quiver_mpi_test(milc_qmp_${scene} 4 milc_qmp_job ${scene})
+endforeach()
+
+add_executable(milc_repeat_bench repeat_bench.cpp)
+target_link_libraries(milc_repeat_bench PRIVATE quda)

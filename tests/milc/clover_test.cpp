@@ -12,8 +12,8 @@ constexpr double coefficient = 1.3 * kappa;
 class MilcClover : public Milc {
 protected:
   // The phases are in units of pi.
-  [[nodiscard]] reference::Background background(double x_phase, double t_phase) const {
-    HostLinks links = reference::random_links(whole, 1, 0.4);
+  [[nodiscard]] reference::Background background(double x_phase, double t_phase, int seed = 1) const {
+    HostLinks links = reference::random_links(whole, seed, 0.4);
     const reference::Clover term = reference::compute_clover(links, coefficient);
     for (reference::Index site = 0; site < whole.volume(); site++)
       for (const auto& [mu, phase] : {std::pair{0, x_phase}, {3, t_phase}})
@@ -85,6 +85,23 @@ TEST_F(MilcClover, FieldsThatWerePassedDoNotStay) {
   const reference::Background fields = background(0, 1);
   EXPECT_LT(solve(fields, args(0, 1, 0)), 3e-11);
   EXPECT_THAT([&] { solve(fields, args(0, 1, 0), false); }, Refuses("qudaLoadGaugeField"));
+}
+
+TEST_F(MilcClover, FieldsThatWerePassedLeaveTheResidentOnesAlone) { // C29
+  const reference::Background resident = background(0, 1);
+  const reference::Background other = background(0, 1, 2);
+  const QudaInvertArgs_t how = args(0, 1, 1);
+  QudaInvertArgs_t wrong = how;
+  wrong.max_iter = -1; // found after the fields are loaded
+  reference::Clover term = mine(*resident.clover);
+  for (void* given : {term.data(), static_cast<void*>(nullptr)}) {
+    qudaLoadGaugeField(2, 2, how, mine(resident.links).data());
+    qudaLoadCloverField(2, 2, how, given, nullptr, QUDA_MAT_SOLUTION, QUDA_DIRECT_PC_SOLVE, coefficient, 0, nullptr);
+    EXPECT_THAT([&] { solve(other, wrong); }, Refuses("-1"));
+    EXPECT_LT(solve(resident, how, false), 3e-11);
+    EXPECT_LT(solve(other, how), 3e-11);
+    EXPECT_LT(solve(resident, how, false), 3e-11);
+  }
 }
 
 TEST_F(MilcClover, ResidentFieldsServeUntilTheyAreFreed) {

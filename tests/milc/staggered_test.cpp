@@ -71,7 +71,7 @@ TEST_F(MilcStaggered, LinksStayOnTheDeviceUntilTheSignal) {
 }
 
 TEST_F(MilcStaggered, OneSignalServesTheCallsThatFollow) {
-  start({8, 8, 8, 16}, usual_grid()); // large enough that only the signal can reveal one changed link
+  start({8, 8, 8, 16}, usual_grid()); // large enough that the sample misses a changed link
   make_links(1);
   EXPECT_LE(dslash_error(changed), 1e-14);
   fat.values[4] = 2.0 * fat.values[4];
@@ -92,6 +92,52 @@ TEST_F(MilcStaggered, AChangedSliceIsNoticedWithoutTheSignal) {
       if (const Coords x = whole.coords(site); x[mu] == 5) fat(x, mu) = std::polar(1.0, 0.3) * fat(x, mu);
     publish();
     EXPECT_LE(dslash_error(unchanged), 1e-14) << "direction " << mu;
+  }
+}
+
+// Each change hits one link on one rank, at a site that the quick sample does not hold.
+TEST_F(MilcStaggered, OneChangedLinkIsNoticedWithoutTheSignal) {
+  start({8, 8, 8, 16}, usual_grid());
+  make_links(1);
+  EXPECT_LE(dslash_error(changed), 1e-14);
+  const auto change = [&](HostLinks& links, int mu) {
+    const Coords x{2, 5, 1, 14};
+    links(x, mu) = -1.0 * links(x, mu);
+    publish();
+  };
+  change(fat, 0);
+  EXPECT_LE(dslash_error(unchanged), 1e-14);
+  change(three_link, 3);
+  EXPECT_LE(dslash_error(unchanged), 1e-14);
+
+  change(fat, 1);
+  const Spinor b = noise(1);
+  Spinor x = zero();
+  const Outcome out = invert(x, b, args(Sites::even, 2), unchanged, 1e-4, 0, 1);
+  EXPECT_NEAR(out.residual, relative_residual(x, b, Sites::even, 4), 1e-13);
+  Spinor signalled = zero();
+  invert(signalled, b, args(Sites::even, 2), changed, 1e-4, 0, 1);
+  EXPECT_EQ(x.values, signalled.values) << "the outdated solution became the guess";
+
+  change(fat, 2);
+  double offset = 4;
+  const double tol = 1e-4;
+  const double no_tol = 0;
+  Spinor part = mine(zero());
+  void* solution = part.data();
+  Outcome shifted;
+  qudaMultishiftInvert(2, 2, 1, &offset, args(Sites::even), &tol, &no_tol, my_fat.data(), my_long.data(),
+                       mine(b).data(), &solution, &shifted.residual, &shifted.heavy_quark, &shifted.iterations);
+  EXPECT_NEAR(shifted.residual, relative_residual(gathered(part), b, Sites::even, offset), 1e-13);
+}
+
+TEST_F(MilcStaggered, AVariableOnOneRankIsRefusedByName) { // C37
+  if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
+  Spinor x = zero();
+  for (const char* name :
+       {"QUDA_MILC_HISQ_RECONSTRUCT", "QUDA_MILC_HISQ_RECONSTRUCT_SLOPPY", "QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT"}) {
+    const Variable variable(name, all_ranks().rank() == 1 ? "13" : "");
+    EXPECT_THAT([&] { invert(x, noise(1), args(Sites::even), changed); }, Refuses("disagree", name));
   }
 }
 

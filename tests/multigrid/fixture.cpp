@@ -2,6 +2,7 @@
 
 #include "dirac/wilson.hpp"
 #include "interface/action.hpp"
+#include "interface/multigrid.hpp"
 
 namespace quiver::test {
 namespace {
@@ -69,6 +70,10 @@ void WithMultigrid::set_up() {
 void WithMultigrid::update() {
   fine = param;
   updateMultigridQuda(param.preconditioner, &settings);
+}
+
+mg::Multigrid& WithMultigrid::multigrid() const {
+  return api::hierarchy_of(*api::current_session(), param.preconditioner, "the handle");
 }
 
 Wilson WithMultigrid::action() const {

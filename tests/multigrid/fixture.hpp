@@ -31,7 +31,7 @@ protected:
   // For the present operator, in place of the last hierarchy. Solves then use it.
   void set_up();
   void update();
-  [[nodiscard]] mg::Multigrid& multigrid() const { return *static_cast<mg::Multigrid*>(param.preconditioner); }
+  [[nodiscard]] mg::Multigrid& multigrid() const;
   [[nodiscard]] Wilson action() const;
 
   // Solves, checks the answer on the host, and gives the iterations.

@@ -54,9 +54,14 @@ struct Plane {
 } // namespace
 
 Clover compute_clover(const Links& links, double coefficient) {
+  return compute_clover(links, coefficient, coefficient);
+}
+
+Clover compute_clover(const Links& links, double temporal, double spatial) {
   std::vector<Plane> planes;
   for (int mu = 0; mu < 4; mu++)
-    for (int nu = mu + 1; nu < 4; nu++) planes.push_back({mu, nu, -coefficient * gamma(mu) * gamma(nu)});
+    for (int nu = mu + 1; nu < 4; nu++)
+      planes.push_back({mu, nu, -(nu == 3 ? temporal : spatial) * gamma(mu) * gamma(nu)});
 
   Clover clover(links.lattice);
 #pragma omp parallel for

@@ -9,6 +9,8 @@ namespace quiver::reference {
 // 1 - coefficient * sum over mu < nu of gamma_mu gamma_nu (Q - Q^dagger) / 8, where Q is the sum of the four plaquettes
 // that touch the site in the mu-nu plane. The coefficient is kappa c_sw.
 Clover compute_clover(const Links& links, double coefficient);
+// With a coefficient of its own for the planes without t.
+Clover compute_clover(const Links& links, double temporal, double spatial);
 
 Square<6> clover_block(const Clover& clover, Index site, int block);
 

@@ -37,8 +37,9 @@ TEST_F(Shifts, FromTinyToHugeAreSolvedInAnyOrder) {
   for (int i = 0; i < QUDA_MAX_MULTI_SHIFT; i++) offsets[i] = std::pow(10, -4 + 12.0 * i / (QUDA_MAX_MULTI_SHIFT - 1));
   offsets[7] = offsets[6];
   set_shifts(offsets);
+  const double mass = param.mass;
   const Spinors sorted = expect_solved(source());
-  EXPECT_DOUBLE_EQ(param.mass, 0.005);
+  EXPECT_EQ(param.mass, mass) << "the next single solve would be at another mass";
 
   std::vector<double> shuffled = offsets;
   std::shuffle(shuffled.begin(), shuffled.end(), std::mt19937(1));

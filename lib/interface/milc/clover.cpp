@@ -1,4 +1,5 @@
 // MILC's clover solves. They use the resident links and clover term of quda.h.
+#include "core/temporarily.hpp"
 #include "interface/milc/params.hpp"
 
 namespace quiver::api::milc {
@@ -58,11 +59,16 @@ void qudaCloverInvert(int host_precision, int precision, double kappa, double /*
         {{QUDA_BICGSTAB_INVERTER, QUDA_DIRECT_PC_SOLVE}, {QUDA_CG_INVERTER, QUDA_NORMOP_PC_SOLVE}});
     param.inv_type = args.solver_type;
 
-    if (links != nullptr) load_links(session, host_precision, precision, args, links);
+    // The resident fields step aside for those of this call.
+    std::optional<Temporarily<decltype(session.slots)>> own_links;
+    std::optional<Temporarily<decltype(session.clover)>> own_term;
+    if (links != nullptr || clover != nullptr) own_term.emplace(session.clover, session.clover);
+    if (links != nullptr) {
+      own_links.emplace(session.slots, decltype(session.slots){});
+      load_links(session, host_precision, precision, args, links);
+    }
     if (clover != nullptr) loadCloverQuda(clover, clover_inverse, &param);
     invertQuda(solution, source, &param);
-    if (links != nullptr) qudaFreeGaugeField();
-    if (clover != nullptr) qudaFreeCloverField();
     *residual = param.true_res[0];
     *residual_hq = param.true_res_hq[0];
     *iterations = param.iter;

@@ -1,10 +1,12 @@
 #include "interface/milc/link_cache.hpp"
 
+#include "core/temporarily.hpp"
+
 namespace quiver::api::milc {
 namespace {
 
-QudaReconstructType compression_from(const char* variable, QudaReconstructType fallback) {
-  const std::string value = environment(variable);
+QudaReconstructType compression_from(const Communicator& comm, const char* variable, QudaReconstructType fallback) {
+  const std::string value = agreed_variable(comm, variable);
   if (value.empty()) return fallback;
   require(value == "18" || value == "13" || value == "9", "{} is '{}'; choose 18, 13 or 9", variable, value);
   return value == "18" ? QUDA_RECONSTRUCT_NO : value == "13" ? QUDA_RECONSTRUCT_13 : QUDA_RECONSTRUCT_9;
@@ -22,17 +24,26 @@ std::vector<std::int64_t> sampled_sites(const Extents& local) {
   return sites;
 }
 
+std::vector<std::span<const std::byte>> arrays_of(const HostLinks& links, const Extents& local) {
+  const std::size_t bytes = volume_of(local) * 4 * 18 * precision_of(links.precision, "the host precision");
+  std::vector<std::span<const std::byte>> arrays;
+  for (const void* array : {links.fat, links.three_link})
+    if (array != nullptr) arrays.emplace_back(static_cast<const std::byte*>(array), bytes);
+  return arrays;
+}
+
 std::vector<std::byte> sample_of(const HostLinks& links, const Extents& local) {
-  const std::int64_t site_bytes = std::int64_t{4} * 18 * precision_of(links.precision, "the host precision");
   std::vector<std::byte> sample;
-  for (const std::int64_t site : sampled_sites(local))
-    for (const void* array : {links.fat, links.three_link}) {
-      if (array == nullptr) continue;
-      const std::byte* start = static_cast<const std::byte*>(array) + site * site_bytes;
-      sample.insert(sample.end(), start, start + site_bytes);
-    }
+  for (const std::span<const std::byte> array : arrays_of(links, local)) {
+    const std::size_t site_bytes = array.size() / volume_of(local);
+    for (const std::int64_t site : sampled_sites(local))
+      sample.insert(sample.end(), &array[site * site_bytes], &array[site * site_bytes] + site_bytes);
+  }
   return sample;
 }
+
+// Thrown on all ranks. It is no std::exception, since it must pass those who handle errors.
+struct OutdatedLinks {};
 
 // Exchanges two values for the length of a scope.
 template <class T> class Exchange {
@@ -52,17 +63,29 @@ private:
 void LinkCache::use(Session& session, const HostLinks& links, bool changed, const std::function<void()>& work) {
   require_pointer(links.fat, "the fat links");
   const Extents local = lattice_of(session).local();
-  const QudaReconstructType outer = compression_from("QUDA_MILC_HISQ_RECONSTRUCT", QUDA_RECONSTRUCT_NO);
-  Origin origin{
-      links, local, {outer, compression_from("QUDA_MILC_HISQ_RECONSTRUCT_SLOPPY", outer)}, sample_of(links, local)};
-  const bool current = session.context.comm.all(!changed && origin_ == origin);
-  if (!current) drop();
-  const Exchange lent(session.slots, slots_);
-  if (!current) {
-    upload(session, origin);
-    origin_ = std::move(origin);
+  const Communicator& comm = session.context.comm;
+  const QudaReconstructType outer = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT", QUDA_RECONSTRUCT_NO);
+  const QudaReconstructType sloppy = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT_SLOPPY", outer);
+  Origin origin{links, local, {outer, sloppy}, sample_of(links, local)};
+  std::shared_future<Hashes> hashes;
+  if (comm.all(!changed && origin_ == origin)) {
+    hashes = start_hashing(arrays_of(links, local));
+    const Exchange lent(session.slots, slots_);
+    const Temporarily check(session.confirm_links, [&] {
+      if (!comm.all(hashes.get() == hashes_)) throw OutdatedLinks{};
+    });
+    try {
+      return work();
+    } catch (const OutdatedLinks&) { // upload them, and start again
+    }
   }
+  drop();
+  const Exchange lent(session.slots, slots_);
+  upload(session, origin);
+  if (!hashes.valid()) hashes = start_hashing(arrays_of(links, local));
   work();
+  hashes_ = hashes.get();
+  origin_ = std::move(origin);
 }
 
 void LinkCache::drop() {

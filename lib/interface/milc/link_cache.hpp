@@ -1,11 +1,13 @@
 // The staggered links that stay on the device between MILC's calls. They are kept apart from the slots of quda.h, so
 // that no other call can replace them.
 //
-// MILC signals new links, but its routines that change them in place, such as the boundary twist, do not. So the arrays
-// are also compared with a sample taken at the upload, which has sites from every slice in every direction.
+// MILC signals new links, but its routines that change them in place do not. So every call hashes the arrays, on the
+// host, while the device works with the links that it has. If they prove to be outdated, the work is done again before
+// the caller sees any of it. A sample of the sites spares that waste after a wide change, such as a boundary twist.
 #pragma once
 
 #include "interface/milc/params.hpp"
+#include "targets/threads.hpp"
 
 #include <vector>
 
@@ -21,8 +23,8 @@ struct HostLinks {
 
 class LinkCache {
 public:
-  // Does the work with these links in the session's slots, uploading them unless they are known to be on the device.
-  // Collective.
+  // Does the work with these links in the session's slots, uploading them unless they are on the device. The work
+  // calls Session::confirm_links before it has any effect. Collective.
   void use(Session& session, const HostLinks& links, bool changed, const std::function<void()>& work);
   void drop();
 
@@ -39,6 +41,7 @@ private:
   static void upload(Session& session, const Origin& origin);
 
   std::optional<Origin> origin_;
+  Hashes hashes_;
   std::map<QudaLinkType, LoadedLinks> slots_;
 };
 

@@ -1,11 +1,9 @@
 #include "interface/milc/params.hpp"
 
-#include <cstdlib>
-
 namespace quiver::api::milc {
 
 void with_layout(const char* function, const std::function<void(Session&)>& work) {
-  guarded(function, [&] {
+  collective(function, [&] {
     require(current_session() && current_session()->state<Layout>().local,
             "the lattice is not known; call qudaInit first");
     in_session(function, work);
@@ -17,11 +15,6 @@ Lattice lattice_of(Session& session) { return session.lattice_for(gauge_param(se
 QudaPrecision precision_of(int code, std::string_view what) {
   require(code == 1 || code == 2, "{} is {}; it must be 1 for single or 2 for double", what, code);
   return code == 1 ? QUDA_SINGLE_PRECISION : QUDA_DOUBLE_PRECISION;
-}
-
-std::string environment(const char* name) {
-  const char* value = std::getenv(name); // NOLINT(concurrency-mt-unsafe): the library never sets variables
-  return value != nullptr ? value : "";
 }
 
 QudaGaugeParam gauge_param(Session& session, int host_precision) {

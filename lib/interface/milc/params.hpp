@@ -19,8 +19,6 @@ Lattice lattice_of(Session& session);
 
 // Of MILC's codes 1 and 2. `what` names the argument.
 QudaPrecision precision_of(int code, std::string_view what);
-// Empty if the variable is not set.
-std::string environment(const char* name);
 
 // For uncompressed links in MILC's order, with no boundary sign to declare.
 QudaGaugeParam gauge_param(Session& session, int host_precision);

@@ -92,6 +92,7 @@ std::optional<Deflation> hopped_space(const Action& action, Parity to, const Def
 }
 
 void load_space(Session& session, const QudaInvertParam& param, void** arrays, QudaMilcEigLoad how) {
+  session.confirm_links();
   const Parity parity = even_odd_form(param).parity;
   const QudaEigParam& eig = eig_param_of(session, parity);
   const std::unique_ptr<Action> action = make_action(session, param);
@@ -125,6 +126,7 @@ void with_deflation(Session& session, QudaInvertParam& param, const QudaEigensol
   eig.n_conv = std::max(eig.n_conv, eig.n_ev_deflate);
   param.eig_param = &eig;
 
+  if (space_of(session, parity) == nullptr) session.confirm_links(); // before a new space is found, and saved
   Deflation* other = space_of(session, opposite(parity));
   if (other != nullptr && other->vectors().size() >= eig.n_ev_deflate) {
     const std::unique_ptr<Action> action = make_action(session, param);

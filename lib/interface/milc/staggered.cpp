@@ -29,9 +29,9 @@ namespace {
 constexpr int links_have_changed = -1;
 
 // A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
-QudaInvertParam solve_param(const HostLinks& links, int precision, QudaParity parity) {
+QudaInvertParam solve_param(Session& session, const HostLinks& links, int precision, QudaParity parity) {
   QudaInvertParam param = staggered_param(links, precision, parity);
-  const std::string keep_single = environment("QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
+  const std::string keep_single = agreed_variable(session.context.comm, "QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
   if (keep_single.empty() || keep_single == "0") param.cuda_prec = QUDA_DOUBLE_PRECISION;
   return param;
 }
@@ -53,7 +53,7 @@ void invert(Session& session, const HostLinks& links, int precision, double mass
             const QudaEigensolverArgs_t* deflation = nullptr) {
   require(count >= 1, "there are {} sources; there must be at least 1", count);
   results.require_pointers();
-  QudaInvertParam param = solve_param(links, precision, args.evenodd);
+  QudaInvertParam param = solve_param(session, links, precision, args.evenodd);
   set_solver(param, args, tol, tol_hq);
   param.mass = mass;
   param.use_init_guess = QUDA_USE_INIT_GUESS_YES;
@@ -148,7 +148,7 @@ void qudaMultishiftInvert(int host_precision, int precision, int count, double* 
   with_layout(__func__, [&](Session& session) {
     Results{residuals, residuals_hq, iterations}.require_pointers();
     const HostLinks links{host_precision, fat_links, long_links};
-    QudaInvertParam param = solve_param(links, precision, args.evenodd);
+    QudaInvertParam param = solve_param(session, links, precision, args.evenodd);
     set_shifts(param, args, count, offsets, tols, tols_hq);
     void* b = halves_of(session, &source, 1, "source", param, parity_of(args.evenodd))[0];
     std::vector<void*> x = halves_of(session, solutions, count, "solution", param, parity_of(args.evenodd));

@@ -1,28 +1,31 @@
 // Starting and ending the library for MILC, and the memory that it asks for.
+#include "interface/start.hpp"
 #include "interface/milc/params.hpp"
 
 namespace quiver::api::milc {
 namespace {
 
-int rank_at(const int* position, void* grid) {
-  return static_cast<int>(
-      lexicographic({position[0], position[1], position[2], position[3]}, *static_cast<const Extents*>(grid)));
-}
-
-void set_layout(const QudaLayout_t& layout) {
-  require_pointer(layout.latsize, "the extents");
-  require_pointer(layout.machsize, "the rank grid");
+// `first` is a step that may fail.
+void set_layout(
+    const QudaLayout_t& layout, const std::function<void()>& first = [] {}) {
   Extents grid{};
   Extents local{};
-  for (int mu = 0; mu < 4; mu++) {
-    grid[mu] = layout.machsize[mu];
-    require(grid[mu] > 0 && layout.latsize[mu] % grid[mu] == 0, "the {} extent {} does not divide among {} ranks",
-            axis_name(mu), layout.latsize[mu], grid[mu]);
-    local[mu] = layout.latsize[mu] / grid[mu];
-  }
-  check_extents(local, "local lattice");
-  initCommsGridQuda(4, grid.data(), rank_at, &grid);
-  initQuda(volume_of(grid) == 1 ? layout.device : -1);
+  const auto checked_grid = [&] {
+    first();
+    require_pointer(layout.latsize, "the extents");
+    require_pointer(layout.machsize, "the rank grid");
+    for (int mu = 0; mu < 4; mu++) {
+      grid[mu] = layout.machsize[mu];
+      require(grid[mu] > 0 && layout.latsize[mu] % grid[mu] == 0, "the {} extent {} does not divide among {} ranks",
+              axis_name(mu), layout.latsize[mu], grid[mu]);
+      local[mu] = layout.latsize[mu] / grid[mu];
+    }
+    check_extents(local, "local lattice");
+    return grid;
+  };
+  declare_grid(checked_grid, {}, [&](const Coords& point) { return static_cast<int>(lexicographic(point, grid)); });
+  // MILC always says 0, also in sub-jobs of one rank.
+  initQuda(volume_of(grid) == 1 && layout.device != 0 ? layout.device : -1);
   Session& session = *current_session();
   require(session.context.comm.grid() == grid, "the rank grid is {}, but the library was started on {}",
           to_string(grid), to_string(session.context.comm.grid()));
@@ -47,10 +50,7 @@ void qudaSetMPICommHandle(void* communicator) {
 }
 
 void qudaInit(QudaInitArgs_t args) {
-  guarded(__func__, [&] {
-    setVerbosityQuda(args.verbosity, "", stdout);
-    set_layout(args.layout);
-  });
+  guarded(__func__, [&] { set_layout(args.layout, [&] { setVerbosityQuda(args.verbosity, "", stdout); }); });
 }
 
 void qudaSetLayout(QudaLayout_t layout) {
