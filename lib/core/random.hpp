@@ -6,6 +6,14 @@
 
 namespace quiver {
 
+// Streams of different uses are independent, whatever their seeds. A new use takes the next number.
+enum class RandomUse { heatbath = 0, noise = 1 };
+
+// The purpose of a use's stream number `index`, which is below 2^56.
+QUIVER_INLINE std::uint64_t purpose_of(RandomUse use, std::uint64_t index) {
+  return static_cast<std::uint64_t>(use) << 56 | index;
+}
+
 class RandomStream {
 public:
   // `site` is below 2^40. Each stream yields up to 2^25 numbers.

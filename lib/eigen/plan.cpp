@@ -48,7 +48,7 @@ void require_room(const Field& like, const EigenSettings& s, std::int64_t basis)
 
 EigenSettings planned(const Field& like, EigenSettings s) {
   if (s.dimension == 0) s.dimension = numbers_in(like);
-  if (!s.noise) s.noise = fill_with_noise;
+  if (!s.noise) s.noise = [](Field& field, std::uint64_t seed) { fill_with_noise(field, seed); };
   require_sense(like, s);
   s.block = static_cast<int>(std::min<std::int64_t>(s.block, (s.dimension - s.count) / spare_blocks));
   const std::int64_t count = s.count;

@@ -96,7 +96,8 @@ template <int n> struct Noise {
   using Args = NoiseArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int slice) {
     const Site site = a.geometry.site(item, slice < a.cells ? Parity::even : Parity::odd);
-    RandomStream random(a.seed, a.geometry.global_index(site.x), (std::uint64_t{1} << 32) * a.vector + slice % a.cells);
+    const std::uint64_t index = (std::uint64_t{1} << 24) * a.vector + slice % a.cells;
+    RandomStream random(a.seed, a.geometry.global_index(site.x), purpose_of(RandomUse::noise, index));
     Vector<double, n> v;
     QUIVER_NO_UNROLL
     for (int i = 0; i < n; i++) v[i] = random.gaussian();
@@ -157,7 +158,7 @@ void download(void* array, const Field& field, int k, const SpinorLayout& layout
   transfer(Way::out, field, k, array, layout, scale);
 }
 
-void fill_with_noise(Field& field, std::uint64_t seed) {
+void fill_with_noise(Field& field, std::uint64_t seed, int first) {
   const Lattice& lattice = field.lattice();
   const Shape shape = field.shape();
   for (int k = 0; k < field.size(); k++)
@@ -168,7 +169,7 @@ void fill_with_noise(Field& field, std::uint64_t seed) {
          .work = {Activity::blas, 0, static_cast<double>(field.vector_bytes())},
          .rare = true},
         shape.cell == 12 ? compile<Noise<12>>() : compile<Noise<3>>(),
-        NoiseArgs{lattice.geometry(), field.data(k), field.format(), shape.cells, seed, k});
+        NoiseArgs{lattice.geometry(), field.data(k), field.format(), shape.cells, seed, first + k});
 }
 
 } // namespace quiver

@@ -28,8 +28,8 @@ struct SpinorLayout {
 void upload(Field& field, int k, const void* array, const SpinorLayout& layout, double scale = 1);
 void download(void* array, const Field& field, int k, const SpinorLayout& layout, double scale = 1);
 
-// Gaussian noise that depends on the seed, the global site and the vector's number alone. A field of one parity is
-// taken as even.
-void fill_with_noise(Field& field, std::uint64_t seed);
+// Gaussian noise that depends on the seed, the global site and the vector's number alone. The numbers start at
+// `first`, so a batch can be filled in parts. A field of one parity is taken as even.
+void fill_with_noise(Field& field, std::uint64_t seed, int first = 0);
 
 } // namespace quiver

@@ -71,7 +71,8 @@ template <Update update> struct UpdateLinks {
     for (int n = 0; n < 3; n++) staples = staples + staple(a.links, a.links, a.mu, x, a.mu, across(a.mu, n));
     Link u = a.links.get(x, a.mu);
     Link loops = u * dagger(staples);
-    RandomStream random(a.seed, a.geometry.global_index(x), std::uint64_t{4} * a.sweep + a.mu);
+    RandomStream random(a.seed, a.geometry.global_index(x),
+                        purpose_of(RandomUse::heatbath, std::uint64_t{4} * a.sweep + a.mu));
     QUIVER_UNROLL
     for (int subgroup = 0; subgroup < 3; subgroup++) {
       const int i = subgroup / 2;

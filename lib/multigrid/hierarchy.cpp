@@ -120,7 +120,7 @@ void Hierarchy::compute_levels(const FineLevel& top, std::size_t first) {
       Field vectors = stages_[l - 1].transfer.restricted(above.part(0, std::min(count, above.size())));
       while (vectors.size() < count) {
         Field noise = top.new_whole(1);
-        fill_with_noise(noise, for_extra_vectors + (vectors.size() << 16));
+        fill_with_noise(noise, for_extra_vectors + (l << 16), vectors.size());
         for (std::size_t k = 0; k < l; k++) noise = stages_[k].transfer.restricted(noise);
         vectors.append(noise);
       }

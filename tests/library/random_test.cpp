@@ -62,5 +62,28 @@ TEST_F(Noise, DependsOnTheSiteAndNotOnTheField) {
   EXPECT_TRUE(contents(noise(Shape::wilson(1), 2, 7), 1) == contents(both.parity(Parity::even), 1));
 }
 
+TEST_F(Noise, C32IsTheSameTakenWholeOrInParts) {
+  const Field whole = noise(Shape::staggered(2), 5, 7);
+  const Field parts = whole.like();
+  for (const auto& [first, count] : {std::pair{0, 2}, {2, 3}}) {
+    Field part = parts.part(first, count);
+    fill_with_noise(part, 7, first);
+  }
+  for (int k = 0; k < 5; k++) EXPECT_TRUE(contents(parts, k) == contents(whole, k)) << k;
+}
+
+// The heatbath's streams are numbered 4 sweep + mu, which fixes the links that a seed gives.
+TEST_F(Noise, C32SharesNoNumberWithTheHeatbath) {
+  EXPECT_EQ(purpose_of(RandomUse::heatbath, 5), 5U);
+  Field field(Lattice(context, {2, 2, 2, 2}), Shape{3, 2, 4}, Format::f64, 1);
+  fill_with_noise(field, 7);
+  const Numbers numbers = contents(field);
+  for (int site = 0; site < 16; site++)
+    for (int stream = 0; stream < 8; stream++) {
+      const Complex<double> drawn = RandomStream(7, site, stream).gaussian();
+      for (const auto& number : numbers) ASSERT_GT(std::abs(number - std::complex(drawn.re, drawn.im)), 1e-12);
+    }
+}
+
 } // namespace
 } // namespace quiver::test
