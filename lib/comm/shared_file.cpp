@@ -1,5 +1,6 @@
 #include "comm/shared_file.hpp"
 
+#include "comm/draft_file.hpp"
 #include "core/error.hpp"
 
 #include <fcntl.h>
@@ -12,7 +13,6 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <random>
 #include <utility>
 
 namespace quiver {
@@ -24,12 +24,6 @@ namespace fs = std::filesystem;
 // 2^31 bytes at which MPI's counts end.
 constexpr int serial_piece_bytes = 1 << 20;
 constexpr int collective_piece_bytes = 1 << 24;
-
-constexpr const char* own_descriptors = "/proc/self/fd";
-
-void check_system(bool succeeded, std::string_view verb, const std::string& path) {
-  if (!succeeded) fail("cannot {} '{}': {}", verb, path, std::strerror(errno));
-}
 
 void for_each_piece(const SiteArray& array, int piece_bytes, const SiteVisitor& visit) {
   const std::int64_t sites = volume_of(array.part.local);
@@ -125,16 +119,14 @@ private:
   Handle file_;
 };
 
-// Unlike fs::canonical, this also follows a link whose target does not exist yet.
-fs::path follow_links(const std::string& path) {
-  constexpr int most_links = 40;
-  fs::path target = fs::absolute(path);
-  std::error_code unreadable;
-  for (int links = 0; fs::is_symlink(target, unreadable); links++) {
-    require(links < most_links, "cannot write '{}': {}", path, std::strerror(ELOOP));
-    target = target.parent_path() / fs::read_symlink(target);
-  }
-  return target;
+// What this thread's groups have claimed. Writers know a file by its path alone.
+thread_local std::vector<std::weak_ptr<DraftFile>> claimed_drafts;
+
+std::shared_ptr<DraftFile> claimed_draft(const std::string& path) {
+  std::erase_if(claimed_drafts, [](const auto& claimed) { return claimed.expired(); });
+  for (const auto& claimed : claimed_drafts)
+    if (auto draft = claimed.lock(); draft->path() == path) return draft;
+  return nullptr;
 }
 
 } // namespace
@@ -187,37 +179,13 @@ void read_sites(const std::string& path, const SiteArray& array, const Communica
 }
 
 OutputFile::OutputFile(std::string path, Communicator comm) : path_(std::move(path)), comm_(std::move(comm)) {
-  on_root([&] { create(); });
+  on_root([&] {
+    draft_ = claimed_draft(path_);
+    in_group_ = draft_ != nullptr;
+    if (!in_group_) draft_ = std::make_shared<DraftFile>(path_, comm_.size() > 1);
+    temporary_ = draft_->temporary();
+  });
   comm_.broadcast(temporary_);
-}
-
-OutputFile::~OutputFile() {
-  if (descriptor_ < 0) return;
-  close(descriptor_);
-  unlink(temporary_.c_str());
-}
-
-void OutputFile::create() {
-  require(!path_.empty(), "cannot write a file with an empty name");
-  const fs::path target = follow_links(path_);
-  target_ = target;
-  struct stat old {};
-  const bool replaces = stat(target_.c_str(), &old) == 0;
-  check_system(replaces ? access(target_.c_str(), W_OK) == 0 : errno == ENOENT, "write", path_);
-  require(!replaces || S_ISREG(old.st_mode), "cannot write '{}': it is {}", path_,
-          S_ISDIR(old.st_mode) ? "a folder" : "a pipe or a device, not a regular file");
-  require(fs::is_directory(target.parent_path()), "cannot write '{}': the folder '{}' does not exist", path_,
-          target.parent_path().string());
-
-  temporary_ = target.parent_path() / fmt::format("quiver-{}-{:08x}.partial", getpid(), std::random_device()());
-  // A file with no name vanishes even if the process is killed, but other ranks could not open it, and some file
-  // systems have none.
-  if (comm_.size() == 1 && access(own_descriptors, X_OK) == 0)
-    descriptor_ = open(target.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
-  nameless_ = descriptor_ >= 0;
-  if (!nameless_) descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  check_system(descriptor_ >= 0, "write", path_);
-  if (replaces) fchmod(descriptor_, old.st_mode & 0777); // some file systems have no modes
 }
 
 void OutputFile::on_root(const std::function<void()>& step) const {
@@ -234,45 +202,39 @@ void OutputFile::reserve(std::int64_t bytes) {
     require(static_cast<rlim_t>(bytes) <= limit.rlim_cur,
             "cannot write '{}': it needs {} bytes, and the limit on file size (ulimit -f) is {}", path_, bytes,
             limit.rlim_cur);
-    if (comm_.rank() != 0 || bytes == 0) return;
-    const bool claimed = TEMP_FAILURE_RETRY(fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, 0, bytes)) == 0;
-    if (!claimed && (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
-      fail("cannot write '{}': it needs {} bytes: {}", path_, bytes, std::strerror(errno));
+    if (draft_) draft_->reserve(bytes);
   });
 }
 
-void OutputFile::write_here(std::span<const std::byte> bytes, std::int64_t offset) const {
-  while (!bytes.empty()) {
-    const ssize_t put = TEMP_FAILURE_RETRY(pwrite(descriptor_, bytes.data(), bytes.size(), offset));
-    check_system(put > 0, "write", path_);
-    bytes = bytes.subspan(put);
-    offset += put;
-  }
+void OutputFile::require_shared_folder() const {
+  comm_.fail_together([&] {
+    if (comm_.rank() != 0 && access(temporary_.c_str(), W_OK) != 0)
+      fail("rank {} cannot write '{}': {}; choose a folder that all ranks share", comm_.rank(), path_,
+           std::strerror(errno));
+  });
 }
 
 void OutputFile::write(std::string_view bytes, std::int64_t offset) {
   reserve(offset + std::ssize(bytes));
+  size_ = std::max(size_, offset + std::ssize(bytes));
   on_root([&] {
-    write_here(std::as_bytes(std::span(bytes)), offset);
+    draft_->write(std::as_bytes(std::span(bytes)), offset);
     // On a network file system a cached page could otherwise overwrite what another rank puts next to these bytes.
-    if (comm_.size() > 1) check_system(fdatasync(descriptor_) == 0, "write", path_);
+    if (comm_.size() > 1) draft_->flush();
   });
 }
 
 void OutputFile::write_sites(const SiteArray& array, const SiteVisitor& fill) {
   reserve(array.offset + array.bytes());
+  size_ = std::max(size_, array.offset + array.bytes());
   if (comm_.size() == 1) {
     for_each_piece(array, serial_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
       fill(sites, first);
-      write_here(sites, array.offset + first * array.site_bytes);
+      draft_->write(sites, array.offset + first * array.site_bytes);
     });
     return;
   }
-  comm_.fail_together([&] {
-    if (access(temporary_.c_str(), W_OK) != 0)
-      fail("rank {} cannot write '{}': {}; choose a folder that all ranks share", comm_.rank(), path_,
-           std::strerror(errno));
-  });
+  require_shared_folder();
   Window window(temporary_, path_, Window::Mode::write, array, comm_);
   for_each_piece(array, collective_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
     comm_.fail_together([&] { fill(sites, first); });
@@ -283,16 +245,35 @@ void OutputFile::write_sites(const SiteArray& array, const SiteVisitor& fill) {
 
 void OutputFile::commit() {
   on_root([&] {
-    check_system(fsync(descriptor_) == 0, "write", path_);
-    if (nameless_) {
-      const std::string self = fmt::format("{}/{}", own_descriptors, descriptor_);
-      check_system(linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0, "write",
-                   path_);
-    }
-    check_system(rename(temporary_.c_str(), target_.c_str()) == 0, "write", path_);
-    close(std::exchange(descriptor_, -1));
+    draft_->seal(size_);
+    if (!in_group_) draft_->publish();
   });
-  temporary_.clear();
+}
+
+std::string OutputGroup::claim(const std::string& path, std::int64_t bytes, Writers writers) {
+  OutputFile file(path, comm_);
+  if (writers == Writers::all_ranks) file.require_shared_folder();
+  file.reserve(bytes);
+  if (!file.draft_) return {};
+  drafts_.push_back(file.draft_);
+  claimed_drafts.emplace_back(file.draft_);
+  return file.temporary_;
+}
+
+void OutputGroup::commit() {
+  const std::vector<std::shared_ptr<DraftFile>> drafts = std::exchange(drafts_, {});
+  comm_.fail_together([&] {
+    for (const auto& draft : drafts) require(draft->sealed(), "cannot write '{}': it is not complete", draft->path());
+    try {
+      for (const auto& draft : drafts) {
+        if (draft != drafts.back()) draft->keep_old();
+        draft->publish();
+      }
+    } catch (...) {
+      for (const auto& draft : drafts) draft->withdraw();
+      throw;
+    }
+  });
 }
 
 } // namespace quiver

@@ -6,11 +6,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace quiver {
+
+class DraftFile;
 
 struct SiteArray {
   std::int64_t offset; // of the first global site, in bytes
@@ -56,7 +60,7 @@ public:
   OutputFile(std::string path, Communicator comm);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
-  ~OutputFile();
+  ~OutputFile() = default;
 
   // Claims disk space for the first `bytes` bytes, so that a full disk is found before the work is done.
   void reserve(std::int64_t bytes);
@@ -66,16 +70,36 @@ public:
   void commit();
 
 private:
-  void create();
-  void write_here(std::span<const std::byte> bytes, std::int64_t offset) const;
-  void on_root(const std::function<void()>& step) const;
+  friend class OutputGroup;
 
-  std::string path_;      // as the user gave it
-  std::string target_;    // with links followed
-  std::string temporary_; // empty once committed
+  void on_root(const std::function<void()>& step) const;
+  void require_shared_folder() const;
+
+  std::string path_;
   Communicator comm_;
-  int descriptor_ = -1; // on rank 0
-  bool nameless_ = false;
+  std::shared_ptr<DraftFile> draft_; // on rank 0
+  bool in_group_ = false;            // likewise
+  std::string temporary_;
+  std::int64_t size_ = 0;
+};
+
+// Files that are claimed before the work, and take their names all together or not at all. Until the group is
+// destroyed, an OutputFile that this thread makes for a claimed path writes to the claimed space, and its commit()
+// leaves the naming to the group. Every member but the destructor is collective.
+class OutputGroup {
+public:
+  enum class Writers { first_rank, all_ranks };
+
+  explicit OutputGroup(Communicator comm) : comm_(std::move(comm)) {}
+
+  // The file may turn out smaller or larger than `bytes`. Returns its temporary name on rank 0, and nothing elsewhere.
+  std::string claim(const std::string& path, std::int64_t bytes, Writers writers);
+  // Throws unless each file has been written and committed.
+  void commit();
+
+private:
+  Communicator comm_;
+  std::vector<std::shared_ptr<DraftFile>> drafts_; // on rank 0
 };
 
 } // namespace quiver

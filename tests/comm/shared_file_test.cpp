@@ -1,8 +1,10 @@
 #include "comm/shared_file.hpp"
 #include "support/ranks.hpp"
 
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <random>
@@ -100,6 +102,36 @@ TEST_F(SharedFile, LackOfSpaceLeavesOnlyTheOldFile) {
   setrlimit(RLIMIT_FSIZE, &usual);
   EXPECT_THAT(folder.names(), ElementsAre("field"));
   EXPECT_EQ(contents_of(path), "old");
+}
+
+TEST_F(SharedFile, C36AGroupTakesItsNamesTogether) {
+  const std::array paths{folder.put("a", "old"), folder.path("b"), folder.path("c")};
+  const auto write_all = [&](const std::function<void()>& before_commit) {
+    OutputGroup group(all_ranks());
+    for (const std::string& path : paths) group.claim(path, 1 << 16, OutputGroup::Writers::all_ranks);
+    for (const std::string& path : paths) write_text(path, "new");
+    EXPECT_EQ(contents_of(paths[0]), "old");
+    SharedFolder::on_root(before_commit);
+    group.commit();
+  };
+  EXPECT_THAT([&] { write_all([&] { fs::create_directory(paths[2]); }); }, Refuses("cannot write", paths[2]));
+  EXPECT_THAT(folder.names(), ElementsAre("a", "c"));
+  EXPECT_EQ(contents_of(paths[0]), "old");
+
+  SharedFolder::on_root([&] { fs::remove(paths[2]); });
+  write_all([] {});
+  EXPECT_THAT(folder.names(), ElementsAre("a", "b", "c"));
+  for (const std::string& path : paths) EXPECT_EQ(contents_of(path), "new");
+}
+
+TEST_F(SharedFile, C36NeverStandsInForAClosedStream) {
+  const int kept = dup(STDERR_FILENO);
+  close(STDERR_FILENO);
+  OutputFile file(folder.path("field"), all_ranks());
+  const bool still_closed = fcntl(STDERR_FILENO, F_GETFD) < 0;
+  dup2(kept, STDERR_FILENO);
+  close(kept);
+  EXPECT_TRUE(still_closed);
 }
 
 TEST_F(SharedFile, KeepsSymbolicLinksAndPermissions) {
