@@ -60,10 +60,6 @@ Deflation new_space(const LinearOperator& matrix, const Field& like, const QudaE
                     const QudaInvertParam& param) {
   Context& context = like.context();
   EigenRequest request = eigen_request(context.comm, eig);
-  if (request.settings.spectrum != Spectrum::smallest_real && request.settings.spectrum != Spectrum::smallest_modulus)
-    context.log.warn_once(
-        "deflated spectrum",
-        fmt::format("spectrum is {}, but deflation takes the smallest eigenvalues", name_of(eig.spectrum)));
   request.settings.spectrum = Spectrum::smallest_real;
   request.arnoldi = false;
   request.to_deflate = true;

@@ -89,7 +89,10 @@ template <class T> void read_member(const Json& json, const char* name, T& value
     usual.get_to(value);
   }
   require(Json(value) == json[name], "{} is {}, but takes {}", name, json[name].dump(),
-          usual.is_number_float() ? "a number" : "a value like " + usual.dump());
+          usual.is_number_float() ? "a number"
+          : usual.is_number()     ? "a whole number"
+          : usual.is_boolean()    ? "true or false"
+                                  : "four whole numbers, as in [4, 4, 4, 4]");
 }
 
 StageSettings stage_from(const Json& json, int its_version) {
@@ -122,7 +125,8 @@ Settings settings_from_text(const std::string& text) {
     if (!settings.stages.empty()) settings.levels = static_cast<int>(settings.stages.size()) + 1;
     return settings;
   } catch (const Json::exception& error) {
-    fail("{}", error.what());
+    const std::string_view message = error.what(); // it starts with the parser's own code, in brackets
+    fail("{}", message.substr(message.find(' ') + 1));
   }
 }
 

@@ -59,6 +59,13 @@ TEST_F(Deflated, CgFollowsTheMassWithOneSpace) {
   expect_eigensolves(1);
 }
 
+TEST_F(Deflated, C42TheDefaultSpectrumDrawsNoWarning) {
+  load_staggered();
+  eig.spectrum = newQudaEigParam().spectrum;
+  EXPECT_GE(gain(), 3);
+  EXPECT_THAT(output(), testing::Not(testing::HasSubstr("spectrum")));
+}
+
 TEST_F(Deflated, CgMakesUpForRoughVectorsByDeflatingAgain) {
   load_staggered();
   eig.tol = 1e-2;
