@@ -46,6 +46,14 @@ double real_number(const std::string& name, const std::string& text, Sign sign) 
   return *value;
 }
 
+double parameter_value(const ParameterEntry& parameter, const std::string& name, const std::string& text) {
+  if (parameter.whole) return whole_number(name, text, parameter.whole->first, parameter.whole->second);
+  const double value = real_number(name, text, parameter.sign);
+  require(std::abs(value) <= largest_parameter, "{} is '{}'; its magnitude must be at most {:g}", name, text,
+          largest_parameter);
+  return value;
+}
+
 // ---- Kinds of option
 
 CLI::Option* add_text(CLI::App& app, const std::string& name, const char* kind, const std::string& help,
@@ -144,16 +152,15 @@ void add_quarks(CLI::App& app, QuarkRequest& quarks) {
     add_text(app, name, parameter.whole ? "N" : "X",
              fmt::format("{} (for {})", parameter.help, actions_with(parameter.name)),
              [name, &parameter, &quarks](const std::string& text) {
-               quarks.parameters[parameter.name] =
-                   parameter.whole ? whole_number(name, text, parameter.whole->first, parameter.whole->second)
-                                   : real_number(name, text, parameter.sign);
+               quarks.parameters[parameter.name] = parameter_value(parameter, name, text);
              });
   }
 }
 
 void add_solver(CLI::App& app, SolverRequest& solver) {
   add_choice(app, "--solver", solver.name, names_in(solver_table()), "the method (default: suits the action)");
-  add_text(app, "--tol", "X", fmt::format("Bound on |b - Mx|/|b| on the full lattice (default: {})", solver.tolerance),
+  add_text(app, "--tol", "X",
+           fmt::format("Bound on |b - Mx|/|b|; each time slice gets 3/4 of its digits (default: {})", solver.tolerance),
            [&solver](const std::string& text) {
              solver.tolerance = real_number("--tol", text, Sign::positive);
              require(solver.tolerance < 1, "--tol is '{}'; it must be below 1", text);

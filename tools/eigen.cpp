@@ -1,10 +1,10 @@
 // eigen: one end of the spectrum of M^dagger M, or of M itself where that is Hermitian and positive.
-#include "comm/shared_file.hpp"
 #include "core/error.hpp"
 #include "eigen/eigensolver.hpp"
 #include "eigen/files.hpp"
 #include "gauge/transform.hpp"
 #include "job.hpp"
+#include "outputs.hpp"
 #include "quarks.hpp"
 #include "report.hpp"
 
@@ -20,7 +20,13 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents, entry.reach);
   job.require_memory(entry.bytes_per_site, link_bytes_per_site);
-  if (asked.save) const OutputFile can_be_written(*asked.save, job.comm());
+  constexpr int spare = 4; // dimensions that Lanczos needs beside the wanted ones
+  const std::int64_t numbers =
+      volume_of(header.extents) / (asked.even_odd ? 2 : 1) * entry.sources * slices_in(asked.quarks);
+  require(asked.count <= numbers - spare, "--count is {}, but the operator has {} dimensions; the most is {}",
+          asked.count, numbers, numbers - spare);
+  Outputs outputs(job.comm());
+  if (asked.save) outputs.claim_fields(*asked.save, asked.count, 16.0 * asked.count * static_cast<double>(numbers));
 
   GaugeField links = load_links(job, header, entry.reach).on_device;
   const auto start = std::chrono::steady_clock::now();
@@ -50,12 +56,11 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
       pairs,         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
   job.print(asked.json ? spectrum_json(result) : spectrum_text(result));
   if (!pairs.converged) {
-    if (job.prints())
-      std::fprintf(stderr, "quiver: %s; raise %s\n", pairs.ending.c_str(), pairs.stalled ? "--tol" : "--max-restarts");
+    if (job.prints()) std::fprintf(stderr, "quiver: %s\n", spectrum_failure(result).c_str());
     return EXIT_FAILURE;
   }
   if (asked.save) write_vectors(*asked.save, pairs.vectors, Parity::even, 64);
-  return EXIT_SUCCESS;
+  return outputs.commit();
 }
 
 } // namespace quiver::program

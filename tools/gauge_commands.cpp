@@ -1,18 +1,18 @@
 // info, generate and convert.
-#include "comm/shared_file.hpp"
 #include "core/error.hpp"
 #include "job.hpp"
+#include "outputs.hpp"
 #include "report.hpp"
 
 namespace quiver::program {
 namespace {
 
-// Finds a bad folder or a full disk before the work is done, and leaves nothing behind.
-void try_output(const Job& job, const GaugeOutput& output) {
+void claim(Outputs& outputs, const Job& job, const GaugeOutput& output) {
   const int most_bits = output.format == OutputFormat::milc ? 32 : 64;
   const int bits = output.bits.value_or(most_bits);
   require(bits <= most_bits, "--bits is {}, but MILC files have 32; leave it out, or choose another --format", bits);
-  OutputFile(output.path, job.comm()).reserve(volume_of(job.lattice.global()) * link_reals_per_site * (bits / 8));
+  outputs.claim_fields(output.path, 1,
+                       static_cast<double>(volume_of(job.lattice.global())) * link_reals_per_site * bits / 8);
 }
 
 void write(const Job& job, const GaugeOutput& output, std::span<const double> links, const Observables& means) {
@@ -36,21 +36,23 @@ int run_generate(const JobRequest& request, const Ensemble& ensemble, const Gaug
   const Job job(request, ensemble.extents);
   // The tuner saves one direction while it times an update.
   job.require_memory(1.25 * link_bytes_per_site, link_bytes_per_site);
-  try_output(job, output);
+  Outputs outputs(job.comm());
+  claim(outputs, job, output);
   std::vector<double> on_host(std::size_t{link_reals_per_site} * job.lattice.volume());
   const GaugeField links = generate_links(job, ensemble);
   links.download(on_host.data(), {});
   write(job, output, on_host, measure(links));
-  return EXIT_SUCCESS;
+  return outputs.commit();
 }
 
 int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeOutput& output) {
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents);
-  try_output(job, output);
+  Outputs outputs(job.comm());
+  claim(outputs, job, output);
   const StoredLinks links = load_links(job, header);
   write(job, output, links.on_host, links.observables);
-  return EXIT_SUCCESS;
+  return outputs.commit();
 }
 
 } // namespace quiver::program

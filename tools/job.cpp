@@ -6,6 +6,10 @@
 #include "gauge/transform.hpp"
 #include "progress_line.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstring>
 
 namespace quiver::program {
@@ -49,12 +53,17 @@ Job::Job(const JobRequest& request, const Extents& extents, int reach)
     : context(options_for(request), ranks_for(request, extents, reach), -1, log_for(request)),
       lattice(context, extents) {
   lattice.require_depth(reach);
+  comm().fail_together([&] {
+    require(!prints() || (fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) != O_RDONLY,
+            "cannot write to standard output: it is closed; to discard it, send it to /dev/null");
+  });
 }
 
 void Job::print(std::string_view line) const {
-  if (!prints()) return;
-  std::fputs(fmt::format("{}\n", line).c_str(), stdout);
-  std::fflush(stdout);
+  comm().fail_together([&] {
+    if (prints() && (std::fputs(fmt::format("{}\n", line).c_str(), stdout) < 0 || std::fflush(stdout) != 0))
+      fail("cannot write to standard output: {}", std::strerror(errno));
+  });
 }
 
 std::string Job::machine() const {

@@ -17,7 +17,7 @@ public:
 
   [[nodiscard]] const Communicator& comm() const { return context.comm; }
   [[nodiscard]] bool prints() const { return comm().rank() == 0; }
-  // A line on standard output, from one rank.
+  // A line on standard output, from one rank. Throws if it cannot be written. Collective.
   void print(std::string_view line) const;
   // "NVIDIA H100, 4 ranks as 1x1x2x2"
   [[nodiscard]] std::string machine() const;

@@ -13,6 +13,21 @@ mg::Settings asked_settings(const Communicator& comm, const MultigridRequest& re
   return settings;
 }
 
+// The vectors of all levels, in single precision.
+void claim_vectors(Outputs& outputs, const std::string& path, const mg::Settings& settings, const Extents& extents) {
+  auto sites = static_cast<double>(volume_of(extents));
+  int numbers = 12;
+  int vectors = 0;
+  double bytes = 0;
+  for (const mg::StageSettings& stage : settings.stages) {
+    vectors += stage.vectors;
+    bytes += stage.vectors * sites * numbers * sizeof(std::complex<float>);
+    sites /= static_cast<double>(volume_of(stage.block));
+    numbers = 2 * stage.vectors;
+  }
+  outputs.claim_fields(path, vectors, bytes);
+}
+
 } // namespace
 
 void check_multigrid_options(const SolverRequest& solver, const ActionEntry& action) {
@@ -29,11 +44,11 @@ void check_multigrid_options(const SolverRequest& solver, const ActionEntry& act
     require(!path, "--mg-{} needs --solver mg, and the solver is {}", option, solver.name);
 }
 
-double plan_multigrid(const Job& job, const MultigridRequest& request) {
+double plan_multigrid(const Job& job, const MultigridRequest& request, Outputs& outputs) {
   const mg::Settings settings = completed(asked_settings(job.comm(), request), job.lattice);
   if (request.vectors) const VectorReader can_be_read(*request.vectors, job.comm());
-  for (const auto& path : {request.save_settings, request.save_vectors})
-    if (path) const OutputFile can_be_written(*path, job.comm());
+  if (request.save_settings) outputs.claim_text(*request.save_settings);
+  if (request.save_vectors) claim_vectors(outputs, *request.save_vectors, settings, job.lattice.global());
   return peak_bytes(settings, job.lattice.local()) / job.lattice.volume();
 }
 

@@ -1,6 +1,5 @@
 // pion and demo: C(t) is the sum of |S(x, t)|^2 over space and all components, for unit sources at the origin.
 #include "core/error.hpp"
-#include "correlator.hpp"
 #include "fields/field_transfer.hpp"
 #include "gauge/transform.hpp"
 #include "io/propagator_file.hpp"
@@ -8,6 +7,7 @@
 #include "multigrid_solver.hpp"
 #include "progress_line.hpp"
 #include "propagator.hpp"
+#include "quarks/time_slices.hpp"
 #include "report.hpp"
 
 #include <filesystem>
@@ -18,11 +18,10 @@ namespace {
 constexpr SpinorLayout as_in_files{.order = SiteOrder::natural};
 
 // All sources at once if the device's total memory and QUDA_MAX_MULTI_RHS allow it, or else equal batches. Throws if
-// not even one fits.
-int batch_size(const Job& job, const QuarkRequest& quarks, const SolverRequest& solver) {
+// not even one fits. `hierarchy` is multigrid's memory for each site.
+int batch_size(const Job& job, const QuarkRequest& quarks, const SolverRequest& solver, double hierarchy = 0) {
   const ActionEntry& action = action_for(quarks);
   const double per_source = Propagator::bytes_per_site(solver.name, action.sources * slices_in(quarks));
-  const double hierarchy = solver.name == multigrid_name ? plan_multigrid(job, solver.multigrid) : 0;
   const double spare = job.require_memory(action.bytes_per_site + hierarchy + per_source, link_bytes_per_site);
   const int limit = job.context.options.max_batch;
   const int most = static_cast<int>(std::min<double>(1 + spare / per_source, limit > 0 ? limit : action.sources));
@@ -50,7 +49,7 @@ int conclude(const Job& job, const PionResult& result) {
   return EXIT_FAILURE;
 }
 
-// Computes, prints and saves, and returns the exit status. Takes over the links. The writer may be null.
+// Computes, prints and writes, and returns the exit status. Takes over the links. The writer may be null.
 int compute_pion(const Job& job, GaugeField links, const PionRequest& request, int batch, PropagatorWriter* writer) {
   const auto elapsed = [&, start = std::chrono::steady_clock::now()] {
     job.lattice.context().device.synchronize();
@@ -76,12 +75,16 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
                                 iteration, residual));
     });
     std::ranges::copy(report.endings, std::back_inserter(result.report.endings));
-    std::ranges::transform(result.correlator, slice_norms(x), result.correlator.begin(), std::plus());
+    for (const TimeProfile& norms : time_slice_norms(x))
+      for (std::size_t t = 0; t < norms.size(); t++) result.correlator[t] += square(norms[t]);
     for (int k = 0; writer != nullptr && result.report.converged() && k < x.size(); k++) {
       download(host.data(), x, k, as_in_files);
       writer->append(host);
     }
   }
+  // Below this a double has too few digits.
+  std::ranges::replace_if(
+      result.correlator, [](double c) { return c < std::numeric_limits<double>::min(); }, 0);
   result.seconds = elapsed();
   const int status = conclude(job, result);
   if (status != EXIT_SUCCESS) return status;
@@ -129,15 +132,22 @@ int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pio
   check_outputs(pion, input, action);
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents, action.reach);
-  const int batch = batch_size(job, pion.quarks, pion.solver);
+  Outputs outputs(job.comm());
+  const double hierarchy = pion.solver.name == multigrid_name ? plan_multigrid(job, pion.solver.multigrid, outputs) : 0;
+  const int batch = batch_size(job, pion.quarks, pion.solver, hierarchy);
   std::unique_ptr<PropagatorWriter> writer;
-  if (pion.save)
+  if (pion.save) {
+    constexpr int reals = 2 + PropagatorWriter::solutions * PropagatorWriter::reals_per_site; // with the source
+    outputs.claim_fields(*pion.save, 1 + PropagatorWriter::solutions,
+                         8.0 * reals * static_cast<double>(volume_of(header.extents)));
     writer = std::make_unique<PropagatorWriter>(
         *pion.save, header.extents, job.comm(), Coords{},
         fmt::format("{}, antiperiodic in time, tolerance {}", describe(pion.quarks), pion.solver.tolerance));
+  }
 
   GaugeField links = load_links(job, header, action.reach).on_device;
-  return compute_pion(job, std::move(links), pion, batch, writer.get());
+  const int status = compute_pion(job, std::move(links), pion, batch, writer.get());
+  return status == EXIT_SUCCESS ? outputs.commit() : status;
 }
 
 int run_demo(const JobRequest& request) {

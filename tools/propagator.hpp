@@ -33,8 +33,8 @@ public:
   // The device memory of a solve, for each source and site, with `components` complex numbers in a site.
   static double bytes_per_site(const std::string& solver, int components);
 
-  // The report's true residuals are |b - M x| / |b|, and they alone decide what has converged. No source is zero.
-  // x and b are four-dimensional; with a fifth dimension, the residuals are those of the whole system. Collective.
+  // As solve_to_goal. x and b are four-dimensional; with a fifth dimension, the residuals are those of the whole
+  // system.
   SolveReport solve(Field& x, const Field& b, const Watcher& watch) const;
 
   [[nodiscard]] const PreparedSolver& solver() const { return solver_; }

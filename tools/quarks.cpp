@@ -1,6 +1,7 @@
 #include "quarks.hpp"
 
 #include "core/error.hpp"
+#include "dirac/fifth_matrix.hpp"
 
 #include <fmt/ranges.h>
 
@@ -29,6 +30,21 @@ Quarks make_twisted(GaugeField links, const Parameters& parameters) {
 Quarks make_mobius(GaugeField links, const Parameters& parameters) {
   const DomainWallSettings wall{parameters.at("mass"), -parameters.at("m5"), static_cast<int>(parameters.at("ls"))};
   return mobius_quarks(std::move(links), {wall, {parameters.at("b5")}, {parameters.at("c5")}}, antiperiodic);
+}
+
+// The operator would refuse the same values, but in the C API's terms.
+void check_mobius(const Parameters& p) {
+  const double ratio = (p.at("c5") * (4 - p.at("m5")) - 1) / (p.at("b5") * (4 - p.at("m5")) + 1);
+  const auto on_each_slice = [&](double value) { return FifthMatrix::Diagonal(static_cast<int>(p.at("ls")), value); };
+  try {
+    const FifthMatrix inverse(p.at("mass"), on_each_slice(1), on_each_slice(0), on_each_slice(ratio));
+  } catch (const Error&) {
+    fail(
+        "--m5 {}, --b5 {} and --c5 {} give a term within each site that cannot be inverted with --ls {} and --mass {}: "
+        "(c5 (4 - m5) - 1) / (b5 (4 - m5) + 1) is {:.3g}, and should lie between -1 and 1; usually --m5 is below 2 and "
+        "--mass below 1",
+        p.at("m5"), p.at("b5"), p.at("c5"), p.at("ls"), p.at("mass"), ratio);
+  }
 }
 
 Quarks make_laplace(GaugeField links, const Parameters& parameters) {
@@ -83,7 +99,7 @@ const std::vector<ActionEntry>& action_table() {
       {"staggered", {"mass"}, 3, 1, "cg", link_bytes(13), make_staggered},
       {"hisq", {"mass"}, 3, 3, "cg", link_bytes(18) + link_bytes(13), make_hisq},
       {"twisted-mass", {"kappa", "mu"}, 12, 1, "cg", link_bytes(12) + clover_bytes, make_twisted, {"csw"}},
-      {"mobius", {"mass", "m5", "ls", "b5", "c5"}, 12, 1, "cg", link_bytes(12), make_mobius},
+      {"mobius", {"mass", "m5", "ls", "b5", "c5"}, 12, 1, "cg", link_bytes(12), make_mobius, {}, check_mobius},
       {"laplace", {}, 3, 1, "cg", link_bytes(12), make_laplace, {"directions"}},
   };
   return table;
@@ -104,6 +120,7 @@ const ActionEntry& action_for(const QuarkRequest& request) {
             action->name, fmt::join(all_parameters(*action), " and --"), actions_with(name));
   for (const std::string& name : action->parameters)
     require(request.parameters.contains(name), "--action {} needs --{}", action->name, name);
+  if (action->check != nullptr) action->check(request.parameters);
   return *action;
 }
 

@@ -28,6 +28,8 @@ struct ActionEntry {
   // Takes over SU(3) links that have a border of `reach`, and changes them. Collective.
   Quarks (*make)(GaugeField links, const Parameters& parameters);
   std::vector<std::string> optional_parameters = {};
+  // Throws if the values do not go together.
+  void (*check)(const Parameters& parameters) = nullptr;
 };
 
 const std::vector<ParameterEntry>& parameter_table();
@@ -36,7 +38,7 @@ const std::vector<ActionEntry>& action_table();
 // "wilson, clover"
 std::string actions_with(const std::string& parameter);
 
-// Throws if a parameter is missing, or is not one of the action's.
+// Throws if a parameter is missing, is not one of the action's, or does not go with the others.
 const ActionEntry& action_for(const QuarkRequest& request);
 
 // The extent of the fifth dimension, or 1.

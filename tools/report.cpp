@@ -4,6 +4,7 @@
 #include "eigen/eigensolver.hpp"
 #include "job.hpp"
 #include "quarks.hpp"
+#include "quarks/inverse.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -188,19 +189,32 @@ std::string spectrum_json(const SpectrumResult& result) {
 }
 
 std::string pion_failure(const PionResult& result) {
-  const auto failed = [](const Ending& ending) { return ending.reason != Reason::converged; };
   const std::vector<Ending>& endings = result.report.endings;
-  const auto first = std::ranges::find_if(endings, failed);
+  const Ending& first = *std::ranges::find_if(endings, [](const Ending& e) { return e.reason != Reason::converged; });
   const SolverRequest& solver = result.request.solver;
-  return fmt::format(
-      "{} of {} solves did not converge: source {} {} after {} iterations of {}, at a residual of {:.2e} "
-      "with --tol {}; try {}{}",
-      std::ranges::count_if(endings, failed), endings.size(), first - endings.begin(), name_of(first->reason),
-      first->iterations, solver.name, first->true_residual, solver.tolerance,
-      first->reason == Reason::iteration_limit ? "a larger --max-iter or another --solver"
-      : first->reason == Reason::stalled       ? "a larger --tol"
-                                               : "another --solver or a heavier quark",
-      result.request.save ? ". The propagator is not saved" : "");
+  const bool saves = result.request.save || solver.multigrid.save_settings || solver.multigrid.save_vectors;
+  const std::string advice =
+      first.reason == Reason::iteration_limit
+          ? fmt::format("a --max-iter above {}, or another --solver than {}", solver.max_iterations, solver.name)
+      : first.reason == Reason::stalled && first.true_residual < 1e-3
+          ? "a larger --tol"
+          : fmt::format("another --solver than {}, or other parameters than {}", solver.name,
+                        describe(result.request.quarks));
+  return fmt::format("{}; try {}{}", describe_failure(result.report, solver.tolerance, "--tol"), advice,
+                     saves ? ". The results are not saved" : "");
+}
+
+std::string spectrum_failure(const SpectrumResult& result) {
+  const SpectrumRequest& asked = result.request;
+  const Eigenpairs& pairs = result.pairs;
+  const auto good = std::ranges::count_if(pairs.residuals, [&](double r) { return r <= asked.tolerance; });
+  return fmt::format("Lanczos did not converge: it {} with {} of {} eigenpairs within --tol {}{}; raise {}{}",
+                     pairs.stalled ? "stalled" : fmt::format("reached --max-restarts {}", asked.max_restarts), good,
+                     asked.count, asked.tolerance,
+                     good < asked.count
+                         ? fmt::format(", and a largest residual of {:.2e}", std::ranges::max(pairs.residuals))
+                         : ", in the search for any that it had missed",
+                     pairs.stalled ? "--tol" : "--max-restarts", asked.save ? ". The vectors are not saved" : "");
 }
 
 } // namespace quiver::program

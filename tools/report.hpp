@@ -46,5 +46,6 @@ struct SpectrumResult {
 
 std::string spectrum_text(const SpectrumResult& result);
 std::string spectrum_json(const SpectrumResult& result);
+std::string spectrum_failure(const SpectrumResult& result);
 
 } // namespace quiver::program

@@ -165,7 +165,9 @@ public:
   // Does any set-up, once for all solves.
   Solver(const Operator& matrix, Method method);
 
-  // Solves M x = b until |b - M x| <= tolerance |b|. What x held is ignored. The batches are distinct, and of one size.
+  // Solves M x = b until r = b - M x has |r| <= tolerance |b|, and on each time slice t
+  // |r|_t / |b| <= tolerance^(3/4) |x|_t / |x|, so that x is accurate even where it has decayed far below the
+  // tolerance. What x held is ignored. The batches are distinct, and of one size.
   Report solve(Vectors& x, const Vectors& b, double tolerance, int max_iterations = 50000) const;
 
 private:

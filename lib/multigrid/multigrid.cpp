@@ -112,7 +112,8 @@ SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, con
   SolverSettings second{.method = Method::bicgstab,
                         .stop = settings.stop,
                         .sloppy = settings.sloppy,
-                        .on_iteration = settings.on_iteration};
+                        .on_iteration = settings.on_iteration,
+                        .announced = settings.announced};
   second.stop.max_iterations -= report.iterations();
   SolveReport rest = solve_dirac(action, x, b, from_here, second, Guess::given);
   for (int k = 0; k < b.size(); k++) rest.endings[k].iterations += report.endings[k].iterations;

@@ -1,4 +1,4 @@
-// Solves M x = b to a tolerance on the full lattice, with settings that suit each method.
+// Solves M x = b to a tolerance on the full lattice and on each time slice, with settings that suit each method.
 #pragma once
 
 #include "quarks/quarks.hpp"
@@ -26,8 +26,11 @@ struct Goal {
   std::function<void(int, double)> watch = [](int, double) {};
 };
 
-// The report's true residuals are |b - M x| / |b|, and they alone decide what has converged. A source that is not
-// finite throws before x changes. Collective.
+// A source has converged if its true residual meets both tests of remainder.hpp. The report gives |b - M x| / |b|, and
+// the caller tells the user of a failure. A source that is not finite throws before x changes. Collective.
 SolveReport solve_to_goal(const Quarks& quarks, const Inverse& inverse, Field& x, const Field& b, const Goal& goal);
+
+// For a report that has not converged. `tolerance_name` is what the user calls the tolerance.
+std::string describe_failure(const SolveReport& report, double tolerance, std::string_view tolerance_name);
 
 } // namespace quiver

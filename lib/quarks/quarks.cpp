@@ -33,6 +33,7 @@ Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, 
   quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
   quarks.action = std::make_unique<Wilson>(
       *quarks.links, WilsonSettings{.kappa = kappa, .clover = quarks.clover.get(), .twist = 2 * kappa * mu});
+  quarks.time_hop = 2 * kappa;
   return quarks;
 }
 

@@ -16,7 +16,12 @@ struct Quarks {
   std::unique_ptr<Walls> walls; // for an action with a fifth dimension
   // Roughly, the residual of the even-odd system over that of M x = b.
   double residual_ratio = 1;
+  // Roughly, the size of the part of M that joins two times.
+  double time_hop = 1;
 };
+
+// Beyond this magnitude of a parameter, the norms in a solve can overflow.
+inline constexpr double largest_parameter = 1e15;
 
 // Each takes over the links, and changes them. A time boundary of -1 is antiperiodic. Collective.
 

@@ -127,7 +127,7 @@ SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Pr
     Field part = x.part(first, count);
     return reduce_and_solve(action, part, b.part(first, count), problem, of_part, guess);
   });
-  announce(b.context().log, name_of(chosen.method), settings.stop, report);
+  if (settings.announced) announce(b.context().log, name_of(chosen.method), settings.stop, report);
   return report;
 }
 

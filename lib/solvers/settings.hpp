@@ -89,6 +89,8 @@ struct SolverSettings {
   // Called after each iteration with its number and the largest relative residual in the batch.
   std::function<void(int, double)> on_iteration = {};
   std::optional<Deflating> deflation = {};
+  // Whether solve_dirac prints how each system ended.
+  bool announced = true;
 };
 
 // Whether x holds an initial guess. If not, it is never read.

@@ -23,6 +23,13 @@ protected:
     EXPECT_TRUE(snapshot() == before);
   }
 
+  // The message is all that it prints to standard error.
+  void refused_in_one_line(const std::string& arguments, const Words& parts) const {
+    refused(arguments, parts);
+    const std::string printed = run(arguments).err;
+    EXPECT_EQ(std::ranges::count(printed, '\n'), 1) << printed;
+  }
+
 private:
   [[nodiscard]] std::map<std::string, std::string> snapshot() const {
     std::map<std::string, std::string> contents;
@@ -163,6 +170,30 @@ TEST_F(BadInput, SolvesThatDoNotConverge) {
   const auto result = nlohmann::json::parse(outcome.out);
   EXPECT_EQ(result.at("converged"), false);
   EXPECT_GT(result.at("true_residual").at(0), 1e-12);
+}
+
+TEST_F(BadInput, C42MessagesUseTheUsersNamesAndValues) {
+  refused_in_one_line(wilson + "--max-iter 3", {"--max-iter above 3", "--tol 1e-12"});
+  refused_in_one_line(wilson + "--max-iter 1 --solver mg", {"--max-iter above 1", "--tol 1e-12"});
+  refused_in_one_line("pion a --action wilson --kappa 1e308", {"--kappa", "'1e308'"});
+  const std::string mobius = "pion a --action mobius --mass 0.1 --ls 12 --b5 1 --c5 0 ";
+  refused_in_one_line(mobius + "--m5 5", {"--m5 5,", "--b5 1"});
+  refused_in_one_line(mobius + "--m5 4.9", {"--m5 4.9,", "--ls 12"});
+  const std::string eigen = "eigen a --action wilson --kappa 0.12 --count ";
+  refused_in_one_line(eigen + "2 --tol 1e-30", {"--tol 1e-30", "0 of 2"});
+  refused_in_one_line(eigen + "2000000000 --save s", {"--count is 2000000000", "4608 dimensions"});
+  for (const auto& [setting, advice] : {std::pair{R"("vectors": 8.5)", "vectors is 8.5, but takes a whole number"},
+                                        {R"("block": 4)", "four whole numbers"},
+                                        {R"("krylov": 1)", "true or false"},
+                                        {"vectors", "'s': parse error at line 1"}}) {
+    write("s", std::string(R"({"format": "quiver-multigrid-settings", "version": 2, "stages": [{)") + setting + "}]}");
+    refused_in_one_line(wilson + "--solver mg --mg-settings s", {advice});
+  }
+}
+
+TEST_F(BadInput, C33TooFewIterationsForTheFarTimeSlices) {
+  run("generate --dim 2 2 2 48 --beta 6 --sweeps 1 --out long").require_success();
+  refused("pion long --action wilson --kappa 0.01 --max-iter 10 --save s", {"time slices", "--max-iter above 10"});
 }
 
 } // namespace

@@ -52,6 +52,39 @@ void reorder(const reference::Lattice& lattice, const std::vector<reference::Com
       place(site, i) = natural[lattice.lexicographic(lattice.coords(site)) * per_site + i];
 }
 
+// The plain clover operator on the links of an ILDG file.
+struct PlainClover {
+  PlainClover(const reference::Lattice& lattice, const std::string& file, double kappa, double csw)
+      : background(background_of(lattice, file, kappa * csw)), matrix(background, param_for(kappa)) {}
+
+  static reference::Background background_of(const reference::Lattice& lattice, const std::string& file,
+                                             double coefficient) {
+    reference::Links links(lattice);
+    reorder(
+        lattice, lime_fields(file, "ildg-binary-data").at(0), [&](reference::Index site, int i) -> auto& {
+          return links.values[4 * site + i / 9].entries[i % 9];
+        });
+    reference::Background fields(reference::with_time_boundary(links, -1));
+    fields.set_clover(reference::compute_clover(links, coefficient));
+    return fields;
+  }
+
+  static QudaInvertParam param_for(double kappa) {
+    QudaInvertParam param{};
+    param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
+    param.kappa = kappa;
+    param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
+    param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
+    param.dagger = QUDA_DAG_NO;
+    return param;
+  }
+
+  reference::Background background;
+  reference::Operator matrix;
+};
+
+const std::string long_lattice = "generate --dim 2 2 2 48 --beta 6 --sweeps 4 --out a";
+
 TEST_F(Program, DescribesItself) {
   EXPECT_THAT(run("--version").out, testing::MatchesRegex("quiver [0-9]+\\.[0-9]+\\.[0-9]+ .*"));
   const Outcome help = run("--help");
@@ -139,23 +172,54 @@ TEST_F(Program, FindsTheMassOfAFreePion) {
   }
 }
 
+// The hopping expansion has no global sums, so its rounding errors are small against the solution nearby.
+TEST_F(Program, C33GivesAHeavyPionAtEveryTime) {
+  run(long_lattice).require_success();
+  const reference::Lattice lattice({2, 2, 2, 48});
+  const PlainClover plain(lattice, read("a"), 0.03, 1);
+  Reals expected(48);
+  for (int k = 0; k < 12; k++) {
+    reference::Spinor b(lattice);
+    b.values[k] = 1;
+    reference::Spinor x = b;
+    for (int term = 0; term < 50; term++) x = x + (b - plain.matrix.mat(x));
+    for (reference::Index site = 0; site < lattice.volume(); site++)
+      for (int i = 0; i < 12; i++) expected[lattice.coords(site)[3]] += std::norm(x.at(site)[i]);
+  }
+  ASSERT_LT(expected[24], 1e-55);
+  for (const auto& [solver, ranks] :
+       {std::pair{"bicgstab", 1}, {"bicgstab --sloppy half", 4}, {"cg", 1}, {"block-cg", 1}, {"mg", 1}}) {
+    SCOPED_TRACE(solver);
+    const Outcome outcome =
+        run(std::string("pion a --action clover --kappa 0.03 --csw 1 --json --solver ") + solver, ranks);
+    expect_close(correlator_in(outcome), expected, 1e-7);
+  }
+}
+
+// Their errors have nothing in common.
+TEST_F(Program, C33SolversAgreeOnHeavyHisqAndMoebiusPions) {
+  run(long_lattice).require_success();
+  for (const std::string action : {"hisq --mass 8", "mobius --mass 1 --m5 0.5 --ls 2 --b5 0.1 --c5 0"}) {
+    const std::string pion = "pion a --json --action " + action;
+    const Reals expected = correlator_in(run(pion + " --solver bicgstab"));
+    EXPECT_LT(expected[24], 1e-26 * expected[0]) << action;
+    expect_close(correlator_in(run(pion, 4)), expected, 1e-7);
+  }
+}
+
+TEST_F(Program, C33PrintsZeroWhereAPionUnderflows) {
+  run(long_lattice).require_success();
+  const Reals c = correlator_in(run("pion a --action wilson --kappa 5e-13 --json"));
+  // Each hop in time gives a factor of 2 kappa on half of the spins.
+  for (int t = 1; t <= 12; t++) EXPECT_NEAR(c[t] / (6 * std::pow(1e-24, t)), 1, 1e-7) << t;
+  for (int t = 13; t <= 24; t++) EXPECT_EQ(c[t], 0) << t;
+}
+
 TEST_F(Program, SavesSolutionsWithTheResidualsThatItReports) {
   generate("a");
   const reference::Lattice lattice({4, 2, 6, 8});
-  reference::Links links(lattice);
-  reorder(
-      lattice, lime_fields(read("a"), "ildg-binary-data").at(0), [&](reference::Index site, int i) -> auto& {
-        return links.values[4 * site + i / 9].entries[i % 9];
-      });
-  reference::Background background(reference::with_time_boundary(links, -1));
-  background.set_clover(reference::compute_clover(links, 0.125 * 1.3));
-  QudaInvertParam param{};
-  param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
-  param.kappa = 0.125;
-  param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
-  param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
-  param.dagger = QUDA_DAG_NO;
-  const reference::Operator m(background, param);
+  const PlainClover plain(lattice, read("a"), 0.125, 1.3);
+  const reference::Operator& m = plain.matrix;
 
   for (const auto& [options, ranks] : {std::pair{"--solver bicgstab", 1}, {"--solver cg", 2}}) {
     const nlohmann::json result = run(clover + "--tol 1e-7 --save s " + options, ranks).json();

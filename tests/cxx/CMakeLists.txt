@@ -2,3 +2,4 @@
 quiver_suite(cxx_api_tests SOURCES cxx_api_test.cpp LINK Quiver::quiver quiver_reference)
 target_compile_options(cxx_api_tests PRIVATE -O0)
 quiver_mpi_test(cxx_api_tests_2_ranks 2 cxx_api_tests)
+quiver_mpi_test(cxx_api_tests_4_ranks 4 cxx_api_tests --gtest_filter=*C33*)

@@ -52,23 +52,29 @@ reference::Links links_for(Action action, const Extents& extents) {
   return reference::random_links(whole, 1, 0.3);
 }
 
-Operator operator_for(Action action, const Links& links, TimeBoundary time) {
-  if (action == Action::wilson) return Operator::wilson(links, kappa, time);
-  if (action == Action::clover) return Operator::clover(links, kappa, csw, time);
-  if (action == Action::twisted) return Operator::twisted_mass(links, kappa, twisted_mu, csw, time);
-  return action == Action::staggered ? Operator::staggered(links, mass, time) : Operator::hisq(links, mass, time);
+struct Masses {
+  double kappa;
+  double mass;
+};
+
+Operator operator_for(Action action, const Links& links, TimeBoundary time, Masses m) {
+  if (action == Action::wilson) return Operator::wilson(links, m.kappa, time);
+  if (action == Action::clover) return Operator::clover(links, m.kappa, csw, time);
+  if (action == Action::twisted) return Operator::twisted_mass(links, m.kappa, twisted_mu, csw, time);
+  return action == Action::staggered ? Operator::staggered(links, m.mass, time) : Operator::hisq(links, m.mass, time);
 }
 
 // An operator of the API and its twin in the reference.
 struct Twins {
-  Twins(const Context& context, const Extents& extents, Action action, TimeBoundary time = TimeBoundary::antiperiodic)
+  Twins(const Context& context, const Extents& extents, Action action, TimeBoundary time = TimeBoundary::antiperiodic,
+        Masses masses = {kappa, mass})
       : lattice(context, extents), background(links_for(action, extents)),
-        matrix(operator_for(action, Links(lattice, local_array(lattice, background.links)), time)) {
+        matrix(operator_for(action, Links(lattice, local_array(lattice, background.links)), time, masses)) {
     constexpr std::array types{QUDA_WILSON_DSLASH, QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH, QUDA_ASQTAD_DSLASH,
                                QUDA_TWISTED_CLOVER_DSLASH};
     param.dslash_type = types.at(static_cast<int>(action));
-    param.kappa = kappa;
-    param.mass = mass;
+    param.kappa = masses.kappa;
+    param.mass = masses.mass;
     param.mu = twisted_mu;
     param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
     param.gamma_basis = QUDA_DEGRAND_ROSSI_GAMMA_BASIS;
@@ -76,7 +82,7 @@ struct Twins {
     reference::Links& links = background.links;
     links = with_time_boundary(links, time == TimeBoundary::periodic ? 1 : -1);
     if (reference::is_staggered(param)) links = with_staggered_phases(links);
-    if (reference::has_clover(param)) background.set_clover(compute_clover(links, kappa * csw));
+    if (reference::has_clover(param)) background.set_clover(compute_clover(links, masses.kappa * csw));
     if (action != Action::hisq) return;
     background.long_links = long_links(links, -1.0 / 24);
     for (auto& link : links.values)
@@ -147,6 +153,102 @@ TEST_P(EveryAction, SolvesZeroTinyAndOrdinarySourcesTogether) {
     EXPECT_LT(twins.error(x, 1, solution, 1e-200), 1e-10);
     EXPECT_LT(twins.error(x, 2, solution), 1e-10);
   }
+}
+
+// On this rank's time slices.
+void expect_each_slice_right(const Twins& twins, const Vectors& found, int k, const Spinor& expected) {
+  const Array wanted = local_array(twins.lattice, expected.values.data(), expected.per_site());
+  const Array values = found.get(k);
+  const int times = twins.lattice.local_extents()[3];
+  std::vector<double> error(times);
+  std::vector<double> size(times);
+  for (std::size_t i = 0; i < wanted.size(); i++) {
+    const std::size_t t = i * times / wanted.size();
+    error[t] = std::hypot(error[t], std::abs(values[i] - wanted[i]));
+    size[t] = std::hypot(size[t], std::abs(wanted[i]));
+  }
+  for (int t = 0; t < times; t++) EXPECT_LE(error[t], 3e-7 * size[t]) << "t = " << twins.lattice.local_origin()[3] + t;
+}
+
+Spinor point_source(const Twins& twins, const reference::Coords& x) {
+  Spinor source = 0.0 * twins.noise(1);
+  *source.at(source.lattice.site(x)) = 1;
+  return source;
+}
+
+// The hopping expansion. It has no global sums, so its rounding errors are small against the solution nearby.
+Spinor expansion(const Twins& twins, const Spinor& source, int terms) {
+  const double inverse_diagonal = reference::is_staggered(twins.param) ? 0.5 / twins.param.mass : 1;
+  Spinor x = 0.0 * source;
+  for (int n = 0; n < terms; n++) x = x + inverse_diagonal * (source - twins.times(x));
+  return x;
+}
+
+TEST_P(EveryAction, C33IsRightOnEveryTimeSlice) {
+  // HISQ's links are free, and with an antiperiodic boundary its solution vanishes opposite the source.
+  const TimeBoundary time = GetParam() == Action::hisq ? TimeBoundary::periodic : TimeBoundary::antiperiodic;
+  const Twins twins(Context(), {2, 2, 2, 48}, GetParam(), time, {0.03, 12});
+  const std::vector sources{point_source(twins, {0, 0, 0, 0}), 1e-40 * point_source(twins, {1, 0, 1, 29})};
+  const std::vector exact{expansion(twins, sources[0], 60), expansion(twins, sources[1], 60)};
+  for (const Method method : {Method::cg, Method::bicgstab, Method::multigrid}) {
+    if (method == Method::multigrid && reference::is_staggered(twins.param)) continue;
+    SCOPED_TRACE(static_cast<int>(method));
+    Vectors x(twins.matrix, 2);
+    EXPECT_TRUE(Solver(twins.matrix, method).solve(x, twins.batch(sources), 1e-10).converged());
+    for (int k = 0; k < 2; k++) expect_each_slice_right(twins, x, k, exact[k]);
+  }
+}
+
+// The slice that is furthest from the source lies next to it.
+TEST(CxxApi, C33IsRightUpToAnOpenBoundary) {
+  Twins twins(Context(), {2, 2, 2, 32}, Action::wilson, TimeBoundary::periodic, {0.03, 12});
+  reference::Links& links = twins.background.links;
+  for (int i = 0; i < 8; i++) links({i % 2, i / 2 % 2, i / 4, 31}, 3) = {};
+  twins.matrix = Operator::wilson(Links(twins.lattice, local_array(twins.lattice, links)), 0.03);
+  const Spinor source = point_source(twins, {0, 0, 0, 0});
+  const Spinor exact = expansion(twins, source, 70);
+  for (const Method method : {Method::cg, Method::bicgstab, Method::multigrid}) {
+    Vectors x(twins.matrix, 1);
+    EXPECT_TRUE(Solver(twins.matrix, method).solve(x, twins.batch({source}), 1e-12).converged());
+    expect_each_slice_right(twins, x, 0, exact);
+  }
+}
+
+TEST(CxxApi, C33NeverClaimsConvergenceBeforeTheFarSlicesHaveIt) {
+  const Twins twins(Context(), {2, 2, 2, 48}, Action::wilson, TimeBoundary::antiperiodic, {0.03, 12});
+  const Solver solver(twins.matrix, Method::bicgstab);
+  const Vectors b = twins.batch({point_source(twins, {0, 0, 0, 7})});
+  Vectors x(twins.matrix, 1);
+  const int most = solver.solve(x, b, 1e-10).iterations(0) * 2 / 3;
+  const Report cut = solver.solve(x, b, 1e-10, most);
+  EXPECT_LE(cut.residual(0), 1e-10);
+  EXPECT_EQ(cut.reason(0), Reason::iteration_limit);
+  EXPECT_EQ(cut.iterations(0), most);
+}
+
+// The solution falls by 1e-9 a slice, so its square underflows on the way.
+TEST(CxxApi, C33FollowsASolutionToTheEndOfTheRange) {
+  const Twins twins(Context(), {2, 2, 2, 48}, Action::wilson, TimeBoundary::antiperiodic, {5e-10, 1});
+  const Spinor source = point_source(twins, {0, 0, 0, 3});
+  Vectors x(twins.matrix, 1);
+  EXPECT_TRUE(Solver(twins.matrix, Method::cg).solve(x, twins.batch({source}), 1e-12).converged());
+  expect_each_slice_right(twins, x, 0, expansion(twins, source, 30));
+}
+
+TEST(CxxApi, C33ConvergesWhereTheHopsFromBothSidesCancel) {
+  const Twins twins(Context(), {2, 2, 2, 16}, Action::hisq, TimeBoundary::antiperiodic, {0.03, 12});
+  const Spinor source = point_source(twins, {0, 0, 0, 0});
+  Vectors x(twins.matrix, 1);
+  EXPECT_TRUE(Solver(twins.matrix, Method::cg).solve(x, twins.batch({source}), 1e-12).converged());
+  EXPECT_LT(twins.error(x, 0, expansion(twins, source, 30)), 1e-14);
+}
+
+TEST_P(EveryAction, C33ConvergesToASolutionThatVanishesOnMostSlices) {
+  const Twins twins(Context(), {2, 2, 2, 16}, GetParam(), TimeBoundary::antiperiodic, {0.1, 0.5});
+  const Spinor solution = point_source(twins, {1, 0, 0, 5});
+  Vectors x(twins.matrix, 1);
+  EXPECT_TRUE(Solver(twins.matrix, Method::cg).solve(x, twins.batch({twins.times(solution)}), 1e-12).converged());
+  EXPECT_LT(twins.error(x, 0, solution), 1e-11);
 }
 
 TEST(CxxApi, TwoLatticesWorkSideBySideInOneContextOrInTwo) {
@@ -235,6 +337,7 @@ TEST(CxxApi, BadArgumentsThrowAndChangeNothing) {
   if (context.rank() == 0) values[5] = NAN;
   EXPECT_THAT([&] { Links(twins.lattice, values); }, Refuses("NaN"));
   EXPECT_THAT([&] { Operator::wilson(links, -1); }, Refuses("kappa is -1"));
+  EXPECT_THAT([&] { Operator::wilson(links, 1e308); }, Refuses("kappa is 1e+308"));
   EXPECT_THAT([&] { Operator::clover(links, kappa, NAN); }, Refuses("csw is nan"));
   EXPECT_THAT([&] { Operator::staggered(links, 0); }, Refuses("mass is 0"));
   EXPECT_THAT([&] { Vectors(twins.matrix, 129); }, Refuses("129", "128"));

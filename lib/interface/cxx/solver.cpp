@@ -18,6 +18,7 @@ void require_parameter(const Links& links, const char* name, double value, bool 
   Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("{}={}", name, value));
   require(std::isfinite(value) && (value > 0 || (zero_is_valid && value == 0)), "{} is {}; it must be finite and {}",
           name, value, zero_is_valid ? "not negative" : "positive");
+  require(value <= largest_parameter, "{} is {}; it must be at most {:g}", name, value, largest_parameter);
 }
 
 // `make` gets a copy of the links with a border of `reach`, and the sign of the time boundary.
@@ -91,7 +92,7 @@ Operator Operator::twisted_mass(const Links& links, double kappa, double mu, dou
   require_parameter(links, "kappa", kappa);
   require_parameter(links, "csw", csw, true);
   Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("mu={}", mu));
-  require(std::isfinite(mu), "mu is {}; it must be finite", mu);
+  require(std::abs(mu) <= largest_parameter, "mu is {0}; it must be from -{1:g} to {1:g}", mu, largest_parameter);
   return operator_on(links, 1, time, [&](GaugeField u, int sign) {
     return wilson_quarks(std::move(u), kappa, csw != 0 ? std::optional(csw) : std::nullopt, sign, mu);
   });
@@ -143,6 +144,7 @@ Report Solver::solve(Vectors& x, const Vectors& b, double tolerance, int max_ite
   require(max_iterations > 0, "max_iterations is {}; it must be positive", max_iterations);
   require_operands(*quarks.action, solutions, sources);
   SolveReport report = solve_to_goal(quarks, solver.inverse, solutions, sources, {tolerance, max_iterations});
+  if (!report.converged()) sources.context().log.warn(describe_failure(report, tolerance, "tolerance"));
   sources.context().tuner.save();
   return Access::make<Report>(detail::ReportState{std::move(report)});
 }
