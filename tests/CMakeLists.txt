@@ -27,6 +27,11 @@ function(quiver_mpi_test name ranks)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 900)
 endfunction()
 
+# quiver_reads_data(SOURCE...) tells these sources where tests/data is.
+function(quiver_reads_data)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_DEFINITIONS QUIVER_DATA_FOLDER="${PROJECT_SOURCE_DIR}/tests/data")
+endfunction()
+
 if(QUIVER_SANITIZE) # Eigen chooses this allocator in instrumented code, whose matrices the tests free
   add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=0)
 endif()

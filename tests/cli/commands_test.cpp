@@ -3,8 +3,8 @@
 #include "reference/clover.hpp"
 #include "reference/gauge.hpp"
 #include "reference/operator.hpp"
+#include "support/lime_records.hpp"
 
-#include <bit>
 #include <cmath>
 
 namespace quiver::test {
@@ -23,23 +23,10 @@ void expect_close(const Reals& found, const Reals& expected, double relative) {
   for (std::size_t t = 0; t < found.size(); t++) EXPECT_NEAR(found[t], expected[t], relative * expected[t]) << t;
 }
 
-std::uint64_t big_endian(const std::string& bytes, std::size_t at) {
-  std::uint64_t value = 0;
-  for (std::size_t i = at; i < at + 8; i++) value = value << 8 | static_cast<unsigned char>(bytes.at(i));
-  return value;
-}
-
 // Each LIME record of a type, as 64-bit complex numbers.
 std::vector<std::vector<reference::Complex>> lime_fields(const std::string& file, const std::string& type) {
-  constexpr std::size_t header = 144;
-  const auto real = [&](std::size_t at) { return std::bit_cast<double>(big_endian(file, at)); };
   std::vector<std::vector<reference::Complex>> fields;
-  for (std::size_t at = 0; at < file.size(); at += header + (big_endian(file, at + 8) + 7) / 8 * 8) {
-    if (&file.at(at + 16) != type) continue;
-    auto& field = fields.emplace_back();
-    for (std::size_t i = 0; i < big_endian(file, at + 8); i += 16)
-      field.emplace_back(real(at + header + i), real(at + header + i + 8));
-  }
+  for (const Record& record : records_of(file, type)) fields.push_back(record.numbers());
   return fields;
 }
 
