@@ -16,8 +16,9 @@ public:
   using Error::Error;
 };
 
-// The right to write in the folder. It is an flock, which ends with its process, so the lock's file means nothing.
-// Where the file system has no locks, writes go ahead: they are still atomic.
+// The right to write in the folder. On one host it is an flock, which ends with its process, so the lock's file means
+// nothing. But many cluster file systems keep locks within a host, or have none. So the holder also puts a claim in the
+// folder, an empty temporary file, and goes on only if it then sees nobody else's.
 class LockedFolder {
 public:
   static constexpr std::chrono::milliseconds usual_patience{5000};
@@ -32,10 +33,14 @@ public:
   void replace(const std::string& name, std::string_view text) const;
 
 private:
-  void remove_temporaries() const;
+  void take_turn(std::chrono::milliseconds patience);
+  [[nodiscard]] bool try_claim() const;
+  void release() const;
 
   std::string path_;
   int lock_ = -1;
+  std::string locked_out_; // how the temporary files start whose makers need our lock; empty if we have none
+  std::string claim_;
 };
 
 // At most `limit` bytes of a file; none if it does not exist. Throws if it or the folder cannot be read.
