@@ -33,16 +33,17 @@ void for_each_piece(const SiteArray& array, int piece_bytes, const SiteVisitor& 
     visit(std::span(buffer).first(std::min(step, sites - first) * array.site_bytes), first);
 }
 
-// Open MPI 4 overruns a buffer on a path of about 245 bytes, so a long one is reached through its folder's descriptor.
+// Open MPI 4 overruns a buffer on a path of about 245 bytes, and ROMIO takes what precedes a colon for the name of a
+// file system.
+bool suits_mpi(const std::string& path) { return path.size() <= 180 && path.find(':') == std::string::npos; }
+
+// Reaches a folder whose path does not suit MPI through its descriptor.
 class ShortPath {
 public:
   explicit ShortPath(const fs::path& path) : text_(path) {
-    if (text_.size() <= longest) return;
-    const std::string name = path.filename();
-    require(name.size() <= longest, "the name of '{}' has {} bytes, and on several ranks the limit is {}", text_,
-            name.size(), longest);
+    if (suits_mpi(text_)) return;
     folder_ = open(path.parent_path().c_str(), O_PATH | O_CLOEXEC);
-    text_ = fmt::format("{}/{}/{}", own_descriptors, folder_, name);
+    text_ = fmt::format("{}/{}/{}", own_descriptors, folder_, path.filename().string());
   }
   ShortPath(const ShortPath&) = delete;
   ShortPath& operator=(const ShortPath&) = delete;
@@ -53,7 +54,6 @@ public:
   [[nodiscard]] const char* c_str() const { return text_.c_str(); }
 
 private:
-  static constexpr std::size_t longest = 180;
   std::string text_;
   int folder_ = -1;
 };
@@ -129,6 +129,21 @@ std::shared_ptr<DraftFile> claimed_draft(const std::string& path) {
   return nullptr;
 }
 
+// Reads consecutive local sites, in runs that lie together in the file.
+void read_runs(const InputFile& file, const SiteArray& array, std::span<std::byte> sites, std::int64_t first) {
+  const Subvolume& part = array.part;
+  std::int64_t whole_run = part.local[0];
+  for (int mu = 1; mu < 4 && part.local[mu - 1] == part.global[mu - 1]; mu++) whole_run *= part.local[mu];
+  while (!sites.empty()) {
+    Coords x = coords_of(first, part.local);
+    for (int mu = 0; mu < 4; mu++) x[mu] += part.origin[mu];
+    const std::int64_t run = std::min(whole_run - first % whole_run, std::ssize(sites) / array.site_bytes);
+    file.read(sites.first(run * array.site_bytes), array.offset + lexicographic(x, part.global) * array.site_bytes);
+    sites = sites.subspan(run * array.site_bytes);
+    first += run;
+  }
+}
+
 } // namespace
 
 InputFile::InputFile(std::string path) : path_(std::move(path)) {
@@ -160,17 +175,18 @@ std::string InputFile::read_up_to(std::int64_t bytes, std::int64_t offset) const
 }
 
 void read_sites(const std::string& path, const SiteArray& array, const Communicator& comm, const SiteVisitor& take) {
+  const bool through_mpi = comm.size() > 1 && comm.all(suits_mpi(fs::path(path).filename()));
   comm.fail_together([&] {
     const InputFile file(path);
     require(file.size() >= array.offset + array.bytes(), "'{}' is truncated: it has {} bytes and needs {}", path,
             file.size(), array.offset + array.bytes());
-    if (comm.size() > 1) return;
+    if (through_mpi) return;
     for_each_piece(array, serial_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
-      file.read(sites, array.offset + first * array.site_bytes);
+      read_runs(file, array, sites, first);
       take(sites, first);
     });
   });
-  if (comm.size() == 1) return;
+  if (!through_mpi) return;
   Window window(path, path, Window::Mode::read, array, comm);
   for_each_piece(array, collective_piece_bytes, [&](std::span<std::byte> sites, std::int64_t first) {
     window.transfer(sites, first);

@@ -2,6 +2,8 @@ quiver_suite(comm_test SOURCES communicator_test.cpp shared_file_test.cpp LINK q
 foreach(ranks 2 3 4)
   quiver_mpi_test(comm_test_${ranks}_ranks ${ranks} comm_test)
 endforeach()
+quiver_mpi_test(comm_test_romio 4 comm_test --gtest_filter=SharedFile.*Takes*)
+set_property(TEST comm_test_romio APPEND PROPERTY ENVIRONMENT OMPI_MCA_io_ompio_priority=1)
 
 # How jobs start and end can only be seen from outside them.
 add_executable(comm_job job.cpp)

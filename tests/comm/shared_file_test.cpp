@@ -62,6 +62,15 @@ TEST_F(SharedFile, TakesPathsThatTroubleMpiLibraries) {
   round_trip(all_ranks(), {2, 2, 2, 24}, 8, "run:1 of 2");
 }
 
+// They trouble ROMIO, which MPICH uses and which one run of this suite chooses.
+TEST_F(SharedFile, C41_TakesColonsAndLongNamesOnEveryGrid) {
+  SharedFolder::on_root([&] { fs::create_directories(folder.path("12:30")); });
+  const Extents lattice{4, 12, 8, 4};
+  for (const Communicator& comm : every_split_of(lattice))
+    for (const std::string& name : {std::string("12:30/field"), std::string("cfg:100"), std::string(250, 'n')})
+      round_trip(comm, lattice, 3, name);
+}
+
 TEST_F(SharedFile, MovesALargeArrayInPieces) {
   if (job_size() > 2) GTEST_SKIP() << "two ranks cover it";
   round_trip(on_grid({job_size(), 1, 1, 1}), {12, 6, 6, 10}, 8200);
