@@ -26,7 +26,8 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
   require(asked.count <= numbers - spare, "--count is {}, but the operator has {} dimensions; the most is {}",
           asked.count, numbers, numbers - spare);
   Outputs outputs(job.comm());
-  if (asked.save) outputs.claim_fields(*asked.save, asked.count, 16.0 * asked.count * static_cast<double>(numbers));
+  const double vector_bytes = 16.0 * static_cast<double>(numbers) * (asked.even_odd ? 2 : 1); // the file has all sites
+  if (asked.save) outputs.claim_fields(*asked.save, asked.count, asked.count * vector_bytes);
 
   GaugeField links = load_links(job, header, entry.reach).on_device;
   const auto start = std::chrono::steady_clock::now();
@@ -59,7 +60,7 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
     if (job.prints()) std::fprintf(stderr, "quiver: %s\n", spectrum_failure(result).c_str());
     return EXIT_FAILURE;
   }
-  if (asked.save) write_vectors(*asked.save, pairs.vectors, Parity::even, 64);
+  if (asked.save) write_eigenpairs(*asked.save, pairs, Parity::even, 64);
   return outputs.commit();
 }
 

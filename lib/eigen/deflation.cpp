@@ -54,9 +54,10 @@ double Deflation::leak() const {
   return roughness() * std::sqrt(vectors_.size() / static_cast<double>(eig::numbers_in(vectors_)));
 }
 
+bool Deflation::is_accurate() const { return !(roughness() > 0.1); }
+
 int Deflation::most_iterations(const LinearOperator& matrix, double fall) const {
-  constexpr double accurate = 0.1;
-  if (!(roughness() > accurate)) return INT_MAX;
+  if (is_accurate()) return INT_MAX;
   Field noise = vectors_.like(vectors_.format(), 1);
   fill_with_noise(noise, 0);
   const Eigenpairs seen = eig::measure(matrix, noise);

@@ -17,6 +17,8 @@ public:
   [[nodiscard]] Deflation lowest(int count) const;
   // About how much of the true low modes a correction leaves in a random residual, relative to its length.
   [[nodiscard]] double leak() const;
+  // Whether a correction removes nearly all of the low modes.
+  [[nodiscard]] bool is_accurate() const;
   // If CG takes more for this fall in the residual, the vectors are of little use. INT_MAX for accurate vectors, which
   // need no watching. Collective.
   [[nodiscard]] int most_iterations(const LinearOperator& matrix, double fall) const;

@@ -56,11 +56,24 @@ private:
 
 } // namespace
 
-void write_vectors(const std::string& path, const Field& vectors, Parity parity, int bits) {
+void write_eigenpairs(const std::string& path, const Eigenpairs& pairs, Parity parity, int bits) {
+  const Field& vectors = pairs.vectors;
   const FileOrder order(vectors, parity, vectors.size(), bits);
-  VectorWriter file(path, vectors.context().comm, {order.set()});
-  for (int k = 0; k < vectors.size(); k++) file.append_wide(order.downloaded(vectors, k), order.part());
+  ScidacVectorWriter file(path, vectors.context().comm, order.set(), vectors.shape().cells);
+  for (int k = 0; k < vectors.size(); k++)
+    file.append(order.downloaded(vectors, k), order.part(), pairs.values[k], pairs.residuals[k]);
   file.commit();
+}
+
+void check_can_write(const std::string& path, const Field& like, int count, int bits) {
+  const ScidacVectorWriter trial(path, like.context().comm, FileOrder(like, Parity::even, count, bits).set(),
+                                 like.shape().cells);
+}
+
+StoredVectors describe_vectors(const std::string& path, const Communicator& comm) {
+  if (!is_lime_file(path, comm)) return {VectorReader(path, comm).sets().front(), true};
+  const ScidacVectors file(path, comm);
+  return {file.set(), file.states_basis()};
 }
 
 Field read_vectors(const std::string& path, const Field& like, Parity parity, int count, GammaBasis basis) {

@@ -12,7 +12,9 @@ struct EigenRequest {
   bool to_deflate = false;
   bool require_convergence = true; // throw if they do not converge, rather than warn
 
-  std::string load = {}; // read the vectors, and compute only their eigenvalues
+  // Read the vectors, and compute only their eigenvalues. New ones are computed if these are too rough to deflate, or
+  // miss a tolerance that is required.
+  std::string load = {};
   std::string save = {}; // pairs that have not converged are saved only if that is allowed
   int save_bits = 64;
   Parity parity = Parity::even; // of vectors with one

@@ -2,6 +2,7 @@
 
 #include "interface/translate.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 namespace quiver::api {
@@ -22,6 +23,14 @@ Acceleration acceleration_of(const QudaEigParam& p) {
   require(p.a_max == 0 || p.a_min < p.a_max,
           "a_min is {} and a_max is {}; the second must be larger, or 0 to have it estimated", p.a_min, p.a_max);
   return acceleration;
+}
+
+// A caller who names a file need not set up an eigensolver. These serve if its vectors must be replaced.
+void take_hints(EigenSettings& s, const QudaEigParam& p, bool in_blocks) {
+  if (p.n_kr > s.count) s.basis = p.n_kr;
+  if (in_blocks) s.block = std::clamp(p.block_size, 1, largest_eigen_block);
+  if (p.max_restarts > 0) s.max_restarts = p.max_restarts;
+  s.acceleration = Acceleration{};
 }
 
 void require_eigen_agreement(const Communicator& comm, const QudaEigParam& p) {
@@ -78,7 +87,10 @@ EigenRequest eigen_request(const Communicator& comm, const QudaEigParam& p) {
   require(s.count >= 1, "n_conv is {}; there must be at least 1 eigenpair", s.count);
   s.tolerance = required(p.tol, "the eigensolver's tol");
   require(s.tolerance > 0, "the eigensolver's tol is {}; it must be positive", s.tolerance);
-  if (!request.load.empty()) return request;
+  if (!request.load.empty()) {
+    take_hints(s, p, in_blocks);
+    return request;
+  }
 
   s.basis = not_negative(p.n_kr, "n_kr");
   require(

@@ -101,6 +101,7 @@ ScidacWriter::ScidacWriter(OutputFile& file, const Extents& extents, const std::
       "<version>1.1</version><spacetime>4</spacetime><dims>{} </dims><volfmt>0</volfmt>", fmt::join(extents, " "));
   append_text("scidac-private-file-xml", xml_document("scidacFile", layout), Place::first);
   append_text("scidac-file-xml", file_xml, Place::last);
+  flush();
 }
 
 void ScidacWriter::write(const SiteData& data, const ScidacType& type, const std::string& record_xml,
@@ -113,20 +114,26 @@ void ScidacWriter::write(const SiteData& data, const ScidacType& type, const std
                   data.array_at(0).site_bytes / type.count, type.count);
   append_text("scidac-private-record-xml", xml_document("scidacRecord", description), Place::first);
   append_text("scidac-record-xml", record_xml, Place::middle);
-  if (ildg_format) append_text("ildg-format", *ildg_format, Place::middle);
+  if (ildg_format) {
+    append_text("ildg-format", *ildg_format, Place::middle);
+    append_text("ildg-data-lfn", "lfn://unregistered", Place::middle); // Grid refuses a file without a logical name
+  }
 
   append_header(ildg_format ? "ildg-binary-data" : "scidac-binary-data", data.file_bytes(), Place::middle);
+  flush();
   const ChecksumWords sums = data.write(file_, end_, ChecksumKind::scidac);
   end_ += data.file_bytes(); // an even number of sites needs no padding
 
   const std::string checksum =
       fmt::format("<version>1.0</version><suma>{:x}</suma><sumb>{:x}</sumb>", sums[0], sums[1]);
   append_text("scidac-checksum", xml_document("scidacChecksum", checksum), Place::last);
+  flush();
 }
 
-void ScidacWriter::append(std::string_view bytes) {
-  file_.write(bytes, end_);
-  end_ += std::ssize(bytes);
+void ScidacWriter::flush() {
+  file_.write(pending_, end_);
+  end_ += std::ssize(pending_);
+  pending_.clear();
 }
 
 void ScidacWriter::append_header(std::string_view type, std::int64_t bytes, Place place) {
@@ -136,13 +143,13 @@ void ScidacWriter::append_header(std::string_view type, std::int64_t bytes, Plac
   store_number(&head[flags_at], static_cast<std::uint16_t>(place), std::endian::big);
   store_number(&head[length_at], bytes, std::endian::big);
   type.copy(&head[type_at], header_bytes - type_at);
-  append(head);
+  pending_ += head;
 }
 
 void ScidacWriter::append_text(std::string_view type, const std::string& text, Place place) {
   const std::int64_t bytes = std::ssize(text) + 1; // QIO counts the closing NUL
   append_header(type, bytes, place);
-  append(text + std::string(padded(bytes) - text.size(), '\0'));
+  pending_ += text + std::string(padded(bytes) - text.size(), '\0');
 }
 
 } // namespace quiver

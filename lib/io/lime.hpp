@@ -62,19 +62,20 @@ public:
   // Writes the message that opens the file.
   ScidacWriter(OutputFile& file, const Extents& extents, const std::string& file_xml);
 
-  // Writes one field with its checksum. With `ildg_format`, that record is added and the data is ILDG's.
+  // Writes one field with its checksum. With `ildg_format`, ILDG's records are added and the data is ILDG's.
   void write(const SiteData& data, const ScidacType& type, const std::string& record_xml,
              const std::optional<std::string>& ildg_format = std::nullopt);
 
 private:
   enum class Place : std::uint16_t { first = 0x8000, middle = 0, last = 0x4000 };
 
-  void append(std::string_view bytes);
+  void flush();
   void append_header(std::string_view type, std::int64_t bytes, Place place);
   void append_text(std::string_view type, const std::string& text, Place place);
 
   OutputFile& file_;
   std::int64_t end_ = 0;
+  std::string pending_; // on several ranks each write waits for the disk, so small records go together
 };
 
 } // namespace quiver

@@ -3,10 +3,36 @@
 #include "core/error.hpp"
 #include "io/text.hpp"
 
+#include <algorithm>
+
 namespace quiver {
 namespace {
 
 constexpr std::int64_t longest_site = 1 << 24;
+constexpr std::string_view our_basis = "DeGrand-Rossi";
+constexpr int spinor_numbers = 12;
+
+ScidacType type_of(const VectorSet& set, int slices) {
+  const bool has_spin = set.numbers == spinor_numbers * slices;
+  return {fmt::format("USQCD_{}3_{}", set.bits == 32 ? 'F' : 'D', has_spin ? "DiracFermion" : "ColorVector"), 3,
+          has_spin ? 4 : 0, slices};
+}
+
+// MILC knows its own files by <Nvecs>, and skips the elements after it, which are ours.
+std::string file_xml_of(const VectorSet& set, const ScidacType& type) {
+  return xml_document("info", fmt::format("<title>Eigenvalues and vectors</title><Nvecs>{}</Nvecs><sites>{}</sites>"
+                                          "<slices>{}</slices>{}",
+                                          set.count, sites_name(set.parity), type.count,
+                                          type.spins > 0 ? fmt::format("<basis>{}</basis>", our_basis) : ""));
+}
+
+WideNumbers on_all_sites(const WideNumbers& half, const VectorSet& set, const Extents& local) {
+  WideNumbers whole(2 * half.size());
+  for (std::int64_t site = 0; site < volume_of(local); site++)
+    if (parity_of(coords_of(site, local)) == set.parity)
+      std::copy_n(&half[site / 2 * set.numbers], set.numbers, &whole[site * set.numbers]);
+  return whole;
+}
 
 Extents stored_extents(Extents extents, bool packed) {
   if (packed) extents[3] /= 2;
@@ -36,6 +62,25 @@ bool is_lime_file(const std::string& path, const Communicator& comm) {
   return comm.all(is_lime);
 }
 
+ScidacVectorWriter::ScidacVectorWriter(const std::string& path, const Communicator& comm, const VectorSet& set,
+                                       int slices)
+    : comm_(comm), set_(set), type_(type_of(set, slices)), file_(path, comm),
+      writer_(file_, set.extents, file_xml_of(set, type_)) {
+  file_.reserve(volume_of(set.extents) * set.numbers * (set.bits / 4) * set.count);
+}
+
+void ScidacVectorWriter::append(const WideNumbers& vector, const Subvolume& part, std::complex<double> eigenvalue,
+                                double residual) {
+  require(std::ssize(vector) == volume_of(part.local) / (set_.parity ? 2 : 1) * set_.numbers,
+          "a vector of {} numbers is not one of {}", vector.size(), to_string(set_));
+  const WideNumbers inflated = set_.parity ? on_all_sites(vector, set_, part.local) : WideNumbers();
+  const WideNumbers& whole = set_.parity ? inflated : vector;
+  const std::span reals(reinterpret_cast<const double*>(whole.data()), 2 * whole.size());
+  writer_.write({reals, 2 * set_.numbers, set_.bits, part, comm_}, type_,
+                xml_document("info", fmt::format("<eigVal>{:.18e}</eigVal><imag>{:.18e}</imag><resid>{:e}</resid>",
+                                                 eigenvalue.real(), eigenvalue.imag(), residual)));
+}
+
 ScidacVectors::ScidacVectors(std::string path, Communicator comm) : path_(std::move(path)), comm_(std::move(comm)) {
   comm_.fail_together([&] { read_header(); });
 }
@@ -52,8 +97,7 @@ void ScidacVectors::read_header() {
 
   std::optional<XmlRecord> description;
   for (const LimeRecord& record : records) {
-    if (record.type == "scidac-file-xml")
-      packed_ = XmlRecord(file, record).find("format") == "Packed" && records_.empty();
+    if (record.type == "scidac-file-xml" && records_.empty()) read_file_xml(XmlRecord(file, record));
     if (record.type == "scidac-private-record-xml") description.emplace(file, record);
     if (record.type == "scidac-binary-data") {
       if (!description) fail("'{}' is damaged: nothing describes its data at byte {}", path_, record.offset);
@@ -69,17 +113,35 @@ void ScidacVectors::read_header() {
   require(!packed_ || (set_.extents[0] % 2 == 0 && set_.extents[3] % 4 == 0),
           "'{}' holds packed vectors on {}; they can be read only if the t extent is a multiple of 4", path_,
           to_string(set_.extents));
+  for (const Record& record : records_)
+    require(record.checksum.has_value(), "'{}' is truncated or damaged: its data at byte {} has no checksum", path_,
+            record.offset);
+}
+
+void ScidacVectors::read_file_xml(const XmlRecord& xml) {
+  constexpr int most_slices = 1 << 10;
+  packed_ = xml.find("format") == "Packed";
+  states_basis_ = xml.find("basis") == our_basis;
+  for (const Parity parity : {Parity::even, Parity::odd})
+    if (xml.find("sites") == sites_name(parity)) set_.parity = parity;
   if (packed_) set_.parity = Parity::even;
+  if (xml.find("slices")) slices_ = xml.integer("slices");
+  require(slices_ >= 1 && slices_ <= most_slices, "'{}' is damaged: its vectors have {} slices, not 1 to {}", path_,
+          slices_, most_slices);
 }
 
 void ScidacVectors::add_record(const XmlRecord& description, const LimeRecord& data) {
   const int bits = scidac_bits(description);
-  const int bytes = description.integer("typesize");
-  const int count = description.integer("datacount");
-  const int numbers = bytes / (bits / 4);
-  require((numbers == 3 || numbers == 12) && bytes % (bits / 4) == 0,
+  const int type_bytes = description.integer("typesize");
+  const int objects = description.integer("datacount");
+  require(type_bytes == 3 * bits / 4 || type_bytes == spinor_numbers * bits / 4,
           "'{}' holds {} of {} bytes, not vectors of 3 or 12 complex numbers a site", path_,
-          printable(description.find("datatype").value_or("data")), bytes);
+          printable(description.find("datatype").value_or("data")), type_bytes);
+  require(objects % slices_ == 0, "'{}' is damaged: a record has {} objects a site, and a vector has {}", path_,
+          objects, slices_);
+  const int bytes = type_bytes * slices_;
+  const int numbers = bytes / (bits / 4);
+  const int count = objects / slices_;
   require(records_.empty() || numbers == set_.numbers, "'{}' mixes vectors of {} and {} numbers a site", path_,
           set_.numbers, numbers);
   require(count >= 1 && count <= longest_site / bytes && count <= most_vectors_in_file - set_.count,
@@ -96,7 +158,7 @@ void ScidacVectors::add_record(const XmlRecord& description, const LimeRecord& d
 }
 
 bool ScidacVectors::holds(const Extents& lattice, std::optional<Parity> parity) const {
-  if (packed_) return lattice == set_.extents && parity == Parity::even;
+  if (set_.parity) return lattice == set_.extents && parity == set_.parity;
   return lattice == set_.extents || (parity && one_parity_of({lattice, lattice, {}}).global == set_.extents);
 }
 
@@ -123,7 +185,7 @@ void ScidacVectors::visit(const Record& record, const Subvolume& part, std::opti
   const auto read_all = [&] {
     read_sites(path_, array, readers, on_piece);
     const ChecksumWords sums = checksum.total(readers);
-    const ChecksumWords said = record.checksum.value_or(sums);
+    const ChecksumWords said = record.checksum.value_or(ChecksumWords{});
     require(sums == said,
             "'{}' is damaged: the record at byte {} has the checksum {:x} {:x}, and the file says {:x} {:x}", path_,
             record.offset, sums[0], sums[1], said[0], said[1]);

@@ -3,7 +3,8 @@
 #include "core/error.hpp"
 #include "io/checksum.hpp"
 
-#include <algorithm>
+#include <fmt/ranges.h>
+
 #include <cstring>
 #include <sstream>
 
@@ -16,10 +17,6 @@ constexpr std::string_view first_word = "quiver-vectors";
 constexpr int newest_version = 2; // version 1 has single precision on all sites
 constexpr int text_bytes = 1024;
 constexpr int most_numbers = 1 << 12;
-
-const char* sites_name(std::optional<Parity> parity) {
-  return !parity ? "all" : parity == Parity::even ? "even" : "odd";
-}
 
 SiteArray array_of(const VectorSet& set, const Subvolume& part, std::int64_t offset) {
   return {offset, set.numbers * set.bits / 4, set.parity ? one_parity_of(part) : part};
@@ -76,6 +73,10 @@ std::vector<VectorSet> read_header(const InputFile& file) {
 
 } // namespace
 
+const char* sites_name(std::optional<Parity> parity) {
+  return !parity ? "all" : parity == Parity::even ? "even" : "odd";
+}
+
 std::string to_string(const VectorSet& set) {
   return fmt::format("{} vectors of {} numbers a site on {}{}", set.count, set.numbers,
                      set.parity ? fmt::format("the {} sites of ", sites_name(set.parity)) : "", to_string(set.extents));
@@ -88,19 +89,19 @@ Subvolume one_parity_of(Subvolume part) {
 
 VectorWriter::VectorWriter(const std::string& path, const Communicator& comm, const std::vector<VectorSet>& sets)
     : comm_(comm), file_(path, comm), offset_(text_bytes), left_(sets) {
-  // The oldest version that will do, so that older releases can read the file.
-  const bool plain = std::ranges::all_of(sets, [](const VectorSet& set) { return set.bits == 32 && !set.parity; });
-  std::string header = fmt::format("{} {}\n", first_word, plain ? 1 : newest_version);
-  for (const auto& [e, numbers, count, bits, parity] : sets)
-    header += fmt::format("set {} {} {} {} {} {}{}\n", e[0], e[1], e[2], e[3], numbers, count,
-                          plain ? "" : fmt::format(" {} {}", bits, sites_name(parity)));
+  std::string header = fmt::format("{} 1\n", first_word);
+  for (const VectorSet& set : sets) {
+    require(set.bits == 32 && !set.parity, "cannot write '{}': {} with {} bits need a SciDAC file", path,
+            to_string(set), set.bits);
+    header += fmt::format("set {} {} {}\n", fmt::join(set.extents, " "), set.numbers, set.count);
+  }
   header += "end";
   header.resize(text_bytes, '\n');
   file_.reserve(static_cast<std::int64_t>(file_bytes(sets)));
   file_.write(header, 0);
 }
 
-template <class T> void VectorWriter::write(const std::vector<std::complex<T>>& vector, const Subvolume& part) {
+void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) {
   const VectorSet set = left_.at(0);
   if (--left_[0].count == 0) left_.erase(left_.begin());
   const SiteArray array = array_of(set, part, offset_);
@@ -108,21 +109,13 @@ template <class T> void VectorWriter::write(const std::vector<std::complex<T>>& 
           vector.size(), to_string(set));
   Checksum checksum(ChecksumKind::scidac, array, std::endian::little);
   file_.write_sites(array, [&](std::span<std::byte> sites, std::int64_t first) {
-    with_stored_type(set, [&]<class Stored>(Stored) {
-      for (std::size_t n = 0; n < sites.size() / sizeof(Stored); n++) {
-        const Stored number(vector[first * set.numbers + n]);
-        std::memcpy(&sites[n * sizeof number], &number, sizeof number);
-      }
-    });
+    std::memcpy(sites.data(), &vector[first * set.numbers], sites.size());
     checksum.add(sites, first);
   });
   const auto sums = std::bit_cast<std::array<char, sizeof(ChecksumWords)>>(checksum.total(comm_));
   file_.write({sums.data(), sums.size()}, offset_ + array.bytes());
   offset_ += array.bytes() + static_cast<std::int64_t>(sums.size());
 }
-
-void VectorWriter::append(const SiteNumbers& vector, const Subvolume& part) { write(vector, part); }
-void VectorWriter::append_wide(const WideNumbers& vector, const Subvolume& part) { write(vector, part); }
 
 VectorReader::VectorReader(std::string path, Communicator comm)
     : path_(std::move(path)), comm_(std::move(comm)), offset_(text_bytes) {

@@ -21,28 +21,27 @@ struct VectorSet {
   bool operator==(const VectorSet&) const = default;
 };
 
+const char* sites_name(std::optional<Parity> parity); // "all", "even" or "odd"
 std::string to_string(const VectorSet& set);
 
 // The sites of one parity lie as those of a lattice with half the x extent.
 Subvolume one_parity_of(Subvolume part);
 
-// Either kind can go to or come from a set of either precision.
+// Either kind can come from a set of either precision.
 using SiteNumbers = std::vector<std::complex<float>>;
 using WideNumbers = std::vector<std::complex<double>>;
 
+// For multigrid, whose levels have different lattices. It writes version 1: single precision on all sites.
 class VectorWriter {
 public:
   VectorWriter(const std::string& path, const Communicator& comm, const std::vector<VectorSet>& sets);
 
   // The vectors come set by set.
   void append(const SiteNumbers& vector, const Subvolume& part);
-  void append_wide(const WideNumbers& vector, const Subvolume& part);
   // Only now does the file replace an old one.
   void commit() { file_.commit(); }
 
 private:
-  template <class T> void write(const std::vector<std::complex<T>>& vector, const Subvolume& part);
-
   Communicator comm_;
   OutputFile file_;
   std::int64_t offset_;

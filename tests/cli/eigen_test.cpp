@@ -38,7 +38,7 @@ TEST_F(EigenCommand, SavesOnlyWhatHasConverged) {
   EXPECT_THAT(run("eigen unit --action laplace --count 500").err, testing::HasSubstr("192 dimensions"));
   EXPECT_EQ(files(), std::set<std::string>{"unit"});
   EXPECT_THAT(run(command + "--save modes").out, testing::HasSubstr("M^dagger M"));
-  EXPECT_THAT(read("modes"), testing::StartsWith("quiver-vectors 2\nset 4 2 2 4 12 2 64 all\n"));
+  EXPECT_THAT(read("modes"), testing::HasSubstr("<Nvecs>2</Nvecs><sites>all</sites>"));
 }
 
 } // namespace

@@ -1,7 +1,7 @@
 // Usage: fuzz_seeds FOLDER
 // Writes small valid files into one folder for each corpus. A folder's name starts with that of its reader.
 #include "io/samples.hpp"
-#include "io/vector_file.hpp"
+#include "io/scidac_vectors.hpp"
 #include "tune/cache_format.hpp"
 
 using namespace quiver;
@@ -43,9 +43,11 @@ int main(int argc, char** argv) {
       writer.append(SiteNumbers(volume_of(set.extents) * set.numbers, {1, 2}), {set.extents, set.extents, {}});
   writer.commit();
 
-  VectorWriter wide(path("vectors", "one-parity"), Communicator(), {{extents, 3, 1, 64, Parity::odd}});
-  wide.append_wide(WideNumbers(24, {1, 2}), {extents, extents, {}});
-  wide.commit();
+  put("vectors", "one-parity", contents_of(QUIVER_DATA_FOLDER "/0.1/modes.vec"));
+
+  ScidacVectorWriter slices(path("scidac", "slices"), Communicator(), {extents, 24, 1, 32, Parity::odd}, 2);
+  slices.append(WideNumbers(192, {1, 2}), {extents, extents, {}}, 1, 0);
+  slices.commit();
 
   const std::vector<double> ones(192, 1);
   put("scidac", "side-by-side", scidac_start(extents, "") + scidac_field(ones, 32, 3, 2));

@@ -195,5 +195,31 @@ TEST_F(MilcModes, ComeFromAFileAndGoAtTheEnd) {
   checked_space(Sites::even, light);
 }
 
+TEST_F(MilcModes, AreFiledOnTheEvenSitesWhicheverParityComesFirst) {
+  const SharedFolder folder;
+  std::strcpy(wanted.vec_outfile, folder.path("modes").c_str());
+  solve(Sites::odd, modes);
+  const std::vector<double> computed = checked_space(Sites::odd, light);
+  std::swap(wanted.vec_infile, wanted.vec_outfile);
+  EXPECT_THAT(contents_of(folder.path("modes")), testing::HasSubstr("<sites>even</sites>"));
+  for (const Sites parity : parities) {
+    qudaCleanUpDeflationSpace();
+    EXPECT_THAT(output_of([&] { solve(parity, modes); }), testing::Not(testing::HasSubstr("eigenpairs")));
+    EXPECT_THAT(checked_space(parity, light), testing::Pointwise(testing::DoubleNear(1e-10), computed));
+  }
+}
+
+TEST_F(MilcModes, C38_FromAFileOfOtherLinksAreReplaced) {
+  const SharedFolder folder;
+  std::strcpy(wanted.vec_outfile, folder.path("modes").c_str());
+  load_space(Sites::even, QUDA_MILC_EIG_COMPUTE);
+  std::swap(wanted.vec_infile, wanted.vec_outfile);
+  make_links(2);
+  solve(Sites::odd, modes, changed);
+  checked_space(Sites::odd, light);
+  load_space(Sites::even, QUDA_MILC_EIG_COMPUTE);
+  checked_space(Sites::even, 0);
+}
+
 } // namespace
 } // namespace quiver::test

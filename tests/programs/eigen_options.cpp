@@ -64,7 +64,7 @@ void add_eigensolver(CLI::App& app, QudaEigParam& eig, QudaInvertParam& solve, b
             {"LI", QUDA_SPECTRUM_LI_EIG}},
            "The smallest or largest real part, modulus or imaginary part");
   number("--eig-n-ev", eig.n_ev, "Eigenpairs, unless --eig-n-conv is given");
-  number("--eig-n-conv", eig.n_conv, "Eigenpairs");
+  number("--eig-n-conv", eig.n_conv, "Eigenpairs; --eig-n-ev if -1");
   number("--eig-n-kr", eig.n_kr, "Vectors in the Krylov space; chosen if 0");
   number("--eig-n-ev-deflate", eig.n_ev_deflate, "Those of the pairs that deflate; all if negative");
   number("--eig-block-size", eig.block_size, "Vectors in a block");

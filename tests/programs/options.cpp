@@ -313,7 +313,7 @@ void finish(Options& o, Extra& extra) {
     throw std::invalid_argument(fmt::format("--tol is {} and --tolhq is {}; both must be finite", p.tol, p.tol_hq));
   p.num_offset = extra.shifts > 1 ? extra.shifts : 0;
   if (extra.multigrid) p.inv_type_precondition = QUDA_MG_INVERTER;
-  if (!o.given("--eig-n-conv")) o.eigen.n_conv = o.eigen.n_ev;
+  if (!o.given("--eig-n-conv") || o.eigen.n_conv == -1) o.eigen.n_conv = o.eigen.n_ev;
   if (extra.deflate) {
     static QudaEigParam eigenproblem = o.eigen; // it keeps the space from solve to solve
     p.eig_param = &eigenproblem;

@@ -1,5 +1,6 @@
 // MILC's deflation spaces, one for each parity: low modes of 4 m^2 - D^2.
 #include "blas/blas.hpp"
+#include "eigen/files.hpp"
 #include "eigen/subspace.hpp"
 #include "interface/action.hpp"
 #include "interface/deflation.hpp"
@@ -91,6 +92,24 @@ std::optional<Deflation> hopped_space(const Action& action, Parity to, const Def
   return measured_space(action, to, vectors);
 }
 
+// Reads or computes a space. MILC's files hold the even sites, whichever parity it asks for first.
+Deflation fresh_space(const Action& action, QudaEigParam eig, const QudaInvertParam& param) {
+  const Parity parity = even_odd_form(param).parity;
+  const Field like(action.lattice(), action.shape(1), eigen_format(param), 0);
+  const EigenRequest request = eigen_request(like.context().comm, eig);
+  Parity in_file = request.save.empty() ? parity : Parity::even;
+  if (!request.load.empty())
+    in_file = describe_vectors(request.load, like.context().comm).set.parity.value_or(Parity::even);
+  if (in_file != parity) {
+    QudaInvertParam other = param;
+    other.matpc_type = in_file == Parity::even ? QUDA_MATPC_EVEN_EVEN : QUDA_MATPC_ODD_ODD;
+    if (auto hopped = hopped_space(action, parity, new_space(ReducedOperator(action, {in_file}), like, eig, other)))
+      return std::move(*hopped);
+    eig.vec_infile[0] = eig.vec_outfile[0] = '\0';
+  }
+  return new_space(ReducedOperator(action, {parity}), like, eig, param);
+}
+
 void load_space(Session& session, const QudaInvertParam& param, void** arrays, QudaMilcEigLoad how) {
   session.confirm_links();
   const Parity parity = even_odd_form(param).parity;
@@ -104,7 +123,7 @@ void load_space(Session& session, const QudaInvertParam& param, void** arrays, Q
   }
   if (how == QUDA_MILC_EIG_COMPUTE) {
     session.state<KeptSpaces>().drop(handle_of(session, parity)); // to make room
-    return replace_space(session, parity, new_space(ReducedOperator(*action, {parity}), like, eig, param));
+    return replace_space(session, parity, fresh_space(*action, eig, param));
   }
   require(how == QUDA_MILC_EIG_LOAD, "the way to load the space is {}, which is no QudaMilcEigLoad",
           static_cast<int>(how));
@@ -127,14 +146,32 @@ void with_deflation(Session& session, QudaInvertParam& param, const QudaEigensol
   param.eig_param = &eig;
 
   if (space_of(session, parity) == nullptr) session.confirm_links(); // before a new space is found, and saved
-  Deflation* other = space_of(session, opposite(parity));
-  if (other != nullptr && other->vectors().size() >= eig.n_ev_deflate) {
+  const auto large_enough = [&](Parity sites) {
+    Deflation* space = space_of(session, sites);
+    return space != nullptr && space->vectors().size() >= eig.n_ev_deflate ? space : nullptr;
+  };
+  Deflation* other = large_enough(opposite(parity));
+  const bool has_file = eig.tol > 0 && (eig.vec_infile[0] != '\0' || eig.vec_outfile[0] != '\0');
+  if (other != nullptr || has_file) {
     const std::unique_ptr<Action> action = make_action(session, param);
-    Deflation* own = space_of(session, parity);
-    const bool serves =
-        own != nullptr && own->vectors().size() >= eig.n_ev_deflate && own->adapt(ReducedOperator(*action, {parity}));
-    if (!serves && other->adapt(ReducedOperator(*action, {opposite(parity)})))
-      if (auto hopped = hopped_space(*action, parity, *other)) replace_space(session, parity, std::move(*hopped));
+    const auto serves = [&](Deflation* space, Parity sites) {
+      return space != nullptr && space->adapt(ReducedOperator(*action, {sites}));
+    };
+    if (!serves(large_enough(parity), parity)) {
+      std::optional<Deflation> space;
+      if (serves(other, opposite(parity))) space = hopped_space(*action, parity, *other);
+      if (!space && has_file) {
+        QudaEigParam files = eig;
+        if (handle_of(session, parity) != nullptr) {
+          session.context.log.print(Verbosity::summarize,
+                                    "The kept deflation space does not suit this solve, and is replaced");
+          files.vec_outfile[0] = '\0'; // it holds the space that the caller asked for
+        }
+        session.state<KeptSpaces>().drop(handle_of(session, parity)); // to make room
+        space = fresh_space(*action, files, param);
+      }
+      if (space) replace_space(session, parity, std::move(*space));
+    }
   }
   solve();
 }
