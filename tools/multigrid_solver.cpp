@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 #include "dirac/wilson.hpp"
-#include "io/vector_file.hpp"
+#include "eigen/files.hpp"
 
 namespace quiver::program {
 namespace {
@@ -46,7 +46,7 @@ void check_multigrid_options(const SolverRequest& solver, const ActionEntry& act
 
 double plan_multigrid(const Job& job, const MultigridRequest& request, Outputs& outputs) {
   const mg::Settings settings = completed(asked_settings(job.comm(), request), job.lattice);
-  if (request.vectors) const VectorReader can_be_read(*request.vectors, job.comm());
+  if (request.vectors) describe_vectors(*request.vectors, job.comm());
   if (request.save_settings) outputs.claim_text(*request.save_settings);
   if (request.save_vectors) claim_vectors(outputs, *request.save_vectors, settings, job.lattice.global());
   return peak_bytes(settings, job.lattice.local()) / job.lattice.volume();

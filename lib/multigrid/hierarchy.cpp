@@ -97,6 +97,31 @@ void Hierarchy::update(const Wilson& action, bool keep_low_modes) {
   keep_low_modes ? train_smoothers(top) : finish(top);
 }
 
+// Relaxation cannot improve vectors that a set-up has made for these links. On those of other links the even-odd
+// matrix, whose diagonal is 1, acts as on noise, and relaxation soon halves their images.
+bool Hierarchy::vectors_suit(const Wilson& action) const {
+  constexpr int sample_size = 4;
+  constexpr double near_null = 0.1;
+  constexpr double most_gain = 1.25;
+  const Wilson gentle = hardly_twisted(action);
+  const FineLevel top = fine(gentle);
+  const Field& all = *stages_.front().vectors;
+  Field sample = top.new_whole(std::min(all.size(), sample_size));
+  blas::copy(sample, all.part(0, sample.size()));
+  const auto size_of_images = [&] {
+    const Field v = sample.parity(kept);
+    Field image = v.like();
+    top.step(image, v, kept, {-1, &v});
+    double sum = 0;
+    for (const double ratio : blas::norm2(image) / blas::norm2(v)) sum += ratio;
+    return std::sqrt(sum / v.size());
+  };
+  const double before = size_of_images();
+  if (before <= near_null || !std::isfinite(before)) return before <= near_null;
+  relax(top, sample, refresh_rounds);
+  return before <= most_gain * size_of_images();
+}
+
 void Hierarchy::build(const Wilson& action) {
   const FineLevel top = fine(action);
   compute_levels(top);

@@ -40,6 +40,8 @@ public:
   void refresh(const Wilson& action);
   // Keeps the vectors and the transfers, and computes the coarse operators again.
   void update(const Wilson& action, bool keep_low_modes);
+  // Whether the first stage's vectors are near-null ones of this operator. It changes nothing.
+  [[nodiscard]] bool vectors_suit(const Wilson& action) const;
   // From the vectors that the first stages hold. Those of later ones are derived from them.
   void build(const Wilson& action);
   // Takes other smoothers and coarse solvers. Blocks and vectors must be the same.

@@ -25,6 +25,16 @@ Wilson without_dagger(const Wilson& action) {
   return action.settings().dagger == Dagger::yes ? action.adjoint() : action;
 }
 
+// A file does not say which links its vectors belong to.
+bool take_vectors(Hierarchy& hierarchy, const Wilson& action, const std::string& path) {
+  load_vectors(hierarchy, hierarchy.fine(action), path);
+  if (hierarchy.vectors_suit(action)) return true;
+  action.lattice().context().log.warn(
+      fmt::format("the vectors in '{}' are not near-null vectors on these links; finding new ones", path));
+  for (Stage& stage : hierarchy.stages()) stage.vectors.reset();
+  return false;
+}
+
 // A refresh, in iterations on one source. Both are counted in applications of the fine operator; a pass over the
 // transfers counts as one.
 double refresh_cost(const StageSettings& stage) {
@@ -47,12 +57,10 @@ Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::str
   if (last >= asked.stages.size() || asked.stages[last].mu_factor == automatic)
     coarsest_twist_ = settings().deflation > 0 ? 0 : usual_coarsest_twist;
   follow_twist(plain);
-  if (vector_file.empty()) {
-    hierarchy_->generate(plain);
-  } else {
-    load_vectors(*hierarchy_, hierarchy_->fine(plain), vector_file);
+  if (!vector_file.empty() && take_vectors(*hierarchy_, plain, vector_file))
     hierarchy_->build(plain);
-  }
+  else
+    hierarchy_->generate(plain);
   context.device.synchronize();
   double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   context.comm.max({&seconds, 1});

@@ -23,7 +23,8 @@ enum class Update {
 
 class Multigrid {
 public:
-  // Chooses what is automatic, and prints the settings. The vectors come from the file, if one is named.
+  // Chooses what is automatic, and prints the settings. The vectors come from the file, if one is named and
+  // they suit the operator.
   Multigrid(const Wilson& action, const Settings& asked, const std::string& vector_file = "");
   Multigrid(const Multigrid&) = delete;
   Multigrid& operator=(const Multigrid&) = delete;
