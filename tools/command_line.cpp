@@ -199,16 +199,26 @@ Run add_generate(CLI::App& app) {
             fmt::format("Over-relaxation sweeps after each (default: {})", ensemble->overrelaxations));
   add_whole(app, "--seed", ensemble->seed, std::uint64_t{0},
             fmt::format("Names the random numbers (default: {})", ensemble->seed));
-  add_output(app, "--out", *output, "the file's format (default: ildg)");
-  return [=](const JobRequest& job) { return run_generate(job, *ensemble, *output); };
+  const CLI::Option* format = add_output(app, "--out", *output, "the format (default: the name's ending, or ildg)");
+  return [=](const JobRequest& job) {
+    if (format->empty()) output->format = format_named_by(output->path).value_or(OutputFormat::ildg);
+    return run_generate(job, *ensemble, *output);
+  };
 }
 
 Run add_convert(CLI::App& app) {
   const auto input = std::make_shared<GaugeInput>();
   const auto output = std::make_shared<GaugeOutput>();
   add_input(app, "IN", *input);
-  add_output(app, "OUT", *output, "the new format")->required();
-  return [=](const JobRequest& job) { return run_convert(job, *input, *output); };
+  const CLI::Option* format = add_output(app, "OUT", *output, "the new format (default: the name's ending)");
+  return [=](const JobRequest& job) {
+    if (format->empty()) {
+      const std::optional<OutputFormat> named = format_named_by(output->path);
+      if (!named) fail("'{}' does not end in .ildg, .lime, .nersc or .milc; give --format", output->path);
+      output->format = *named;
+    }
+    return run_convert(job, *input, *output);
+  };
 }
 
 Run add_pion(CLI::App& app) {

@@ -132,6 +132,14 @@ void verify_observables(const GaugeHeader& header, double plaquette, double link
   verify(header, "link trace", header.link_trace, link_trace);
 }
 
+std::optional<OutputFormat> format_named_by(const std::string& path) {
+  const std::string name = upper_case(path);
+  if (name.ends_with(".ILDG") || name.ends_with(".LIME")) return OutputFormat::ildg;
+  if (name.ends_with(".NERSC")) return OutputFormat::nersc;
+  if (name.ends_with(".MILC")) return OutputFormat::milc;
+  return std::nullopt;
+}
+
 void write_links(const std::string& path, OutputFormat format, std::span<const double> links, const Extents& extents,
                  const Communicator& comm, double plaquette, double link_trace, std::optional<int> bits) {
   const int most_bits = format == OutputFormat::milc ? 32 : 64;

@@ -62,6 +62,9 @@ void verify_observables(const GaugeHeader& header, double plaquette, double link
 
 enum class OutputFormat { ildg, nersc, milc };
 
+// By the ending .ildg, .lime, .nersc or .milc, in either case.
+std::optional<OutputFormat> format_named_by(const std::string& path);
+
 // Replaces `path` in one step, or throws and leaves it as it was. `bits` is 32 or 64, by default the most that the
 // format holds (32 for MILC). Links that read_links would refuse are refused. Collective.
 void write_links(const std::string& path, OutputFormat format, std::span<const double> links, const Extents& extents,

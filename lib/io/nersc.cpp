@@ -81,7 +81,9 @@ void read_number_format(GaugeHeader& header, const Fields& fields) {
   header.byte_order = number.ends_with("BIG") ? std::endian::big : std::endian::little;
 }
 
-// The value may be off by one unit in its last printed digit, since some writers cut where others round.
+// The value may be off by one unit in its last printed digit, since some writers cut where others round. But nobody
+// rounds to less than two decimals, and such a margin would let any links pass. A value that short has only lost its
+// trailing zeros, or is a 0 that stands for "not computed".
 std::optional<StoredValue> read_observable(const GaugeHeader& header, const Fields& fields, const std::string& key) {
   std::optional<std::string> text = fields.find(key);
   if (!text) return std::nullopt;
@@ -91,7 +93,9 @@ std::optional<StoredValue> read_observable(const GaugeHeader& header, const Fiel
   const std::size_t point = text->find('.');
   const double decimals = point < exponent_at ? static_cast<double>(exponent_at - point - 1) : 0;
   const int exponent = exponent_at < text->size() ? parse_integer(text->substr(exponent_at + 1), header.path, key) : 0;
-  return StoredValue{value, std::pow(10.0, exponent - decimals) + observable_rounding(header.bits)};
+  const bool is_short = decimals - exponent < 2;
+  if (is_short && value == 0) return std::nullopt;
+  return StoredValue{value, (is_short ? 0 : std::pow(10.0, exponent - decimals)) + observable_rounding(header.bits)};
 }
 
 // The links follow the line end after END_HEADER. They may themselves begin with bytes that look like blanks, so only

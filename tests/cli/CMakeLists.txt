@@ -5,6 +5,8 @@ target_link_libraries(cli_test PRIVATE quiver_reference nlohmann_json::nlohmann_
 # All their time goes to the program.
 target_compile_options(cli_test PRIVATE -O0)
 add_dependencies(cli_test quiver)
+target_sources(cli_test PRIVATE files_test.cpp)
+quiver_reads_data(files_test.cpp)
 
 function(quiver_cli_test name filter ranks)
   list(JOIN QUIVER_MPIRUN " " mpirun)
