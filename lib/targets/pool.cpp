@@ -6,6 +6,14 @@
 #include <utility>
 
 namespace quiver {
+namespace {
+
+std::size_t in_granules(std::size_t bytes) {
+  constexpr std::size_t granule = 512;
+  return std::max(granule, (bytes + granule - 1) / granule * granule);
+}
+
+} // namespace
 
 Allocation::~Allocation() {
   if (texture.value_or(0) != 0) destroy_texture(*texture);
@@ -24,8 +32,8 @@ std::unique_ptr<Allocation> MemoryPool::take(std::size_t size, Memory kind) {
     if (kind == Memory::device) use_.pooled -= found->first.second;
     return std::move(freed_.extract(found).mapped());
   }
-  const bool fits = kind == Memory::pinned || use_.live + size <= capacity_;
-  if (kind == Memory::device && fits && use_.live + use_.pooled + size > capacity_) release();
+  const bool fits = kind == Memory::pinned || use_.live + slack_ + size <= capacity_;
+  if (kind == Memory::device && fits && use_.live + slack_ + use_.pooled + size > capacity_) release();
   void* data = fits ? raw_allocate(size, kind) : nullptr;
   if (fits && data == nullptr) {
     release();
@@ -41,7 +49,8 @@ std::unique_ptr<Allocation> MemoryPool::take(std::size_t size, Memory kind) {
 
 void MemoryPool::give_back(std::unique_ptr<Allocation> allocation) {
   if (allocation->kind == Memory::device) {
-    use_.live -= allocation->size;
+    use_.live -= allocation->asked;
+    slack_ -= allocation->size - allocation->asked;
     if (keep_freed_) use_.pooled += allocation->size;
   }
   if (!keep_freed_) return;
@@ -49,14 +58,13 @@ void MemoryPool::give_back(std::unique_ptr<Allocation> allocation) {
   freed_.emplace(key, std::move(allocation));
 }
 
-Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) {
-  constexpr std::size_t granule = 512;
-  return hand_out(take(std::max(granule, (bytes + granule - 1) / granule * granule), kind), bytes);
-}
+Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) { return hand_out(take(in_granules(bytes), kind), bytes); }
 
 Buffer MemoryPool::hand_out(std::unique_ptr<Allocation> allocation, std::size_t bytes) {
   if (scratch_) scratch_->insert(allocation.get());
-  if (allocation->kind == Memory::device) use_.live += allocation->size;
+  allocation->asked = in_granules(bytes);
+  if (allocation->kind == Memory::device)
+    use_.live += allocation->asked, slack_ += allocation->size - allocation->asked;
   use_.peak = std::max(use_.peak, use_.live);
 
   Buffer buffer;

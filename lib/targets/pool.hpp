@@ -23,6 +23,7 @@ struct Allocation {
 
   void* data;
   std::size_t size;
+  std::size_t asked = 0; // by its present owner
   Memory kind;
   std::optional<std::uint64_t> texture;
 };
@@ -43,7 +44,9 @@ private:
 
   std::size_t capacity_;
   bool keep_freed_;
+  // Batches are sized by use_.live, so it counts what was asked for, whichever freed block happened to serve.
   MemoryUse use_;
+  std::size_t slack_ = 0;                              // the rest of those blocks
   std::optional<std::set<const Allocation*>> scratch_; // handed out within reserve_scratch_of
   std::multimap<std::pair<Memory, std::size_t>, std::unique_ptr<Allocation>> freed_;
 };

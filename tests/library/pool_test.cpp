@@ -30,7 +30,7 @@ TEST_F(Pool, ReusesABlockOfAboutTheRightSize) {
   const Buffer smaller = take(4);
   EXPECT_EQ(smaller.data(), block);
   EXPECT_EQ(smaller.size(), 4 * megabyte);
-  EXPECT_THAT(live_and_pooled(), ElementsAre(6, 0));
+  EXPECT_THAT(live_and_pooled(), ElementsAre(5, 0)); // whichever block serves
 }
 
 TEST_F(Pool, TheLastCopyOfABufferFreesIt) {
