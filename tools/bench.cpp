@@ -131,9 +131,11 @@ public:
           Event start;
           Event stop;
           device_.record(start);
-          const SolveReport report =
-              solve_dirac(action, x, b, {EvenOdd{}, squares ? Route::normal : Route::direct},
-                          {.method = step.method, .stop = {.relative = tolerance}, .sloppy = Format::i16});
+          const SolveReport report = solve_dirac(action, x, b, {EvenOdd{}, squares ? Route::normal : Route::direct},
+                                                 {.method = step.method,
+                                                  .stop = {.relative = tolerance},
+                                                  .sloppy = Format::i16,
+                                                  .may_change_for_speed = false});
           device_.record(stop);
           require(report.converged(), "{} did not converge in {} iterations", step.name, report.iterations());
           line.iterations = report.iterations();

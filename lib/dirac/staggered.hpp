@@ -22,6 +22,7 @@ class Staggered final : public Action {
 public:
   Staggered(const Links& links, const StaggeredSettings& settings);
 
+  [[nodiscard]] double mass() const { return settings_.mass; }
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::staggered(parities); }
   [[nodiscard]] bool reduced_is_hermitian() const override { return true; }

@@ -50,12 +50,6 @@ Deflation& KeptSpaces::at(const void* handle) {
 
 void KeptSpaces::drop(void*& handle) { by_handle_.erase(std::exchange(handle, nullptr)); }
 
-int KeptSpaces::vectors_beside(const void* handle) const {
-  int count = 0;
-  for (const auto& [its_handle, space] : by_handle_) count += its_handle != handle ? space->vectors().size() : 0;
-  return count;
-}
-
 Deflation new_space(const LinearOperator& matrix, const Field& like, const QudaEigParam& eig,
                     const QudaInvertParam& param) {
   Context& context = like.context();
@@ -94,8 +88,7 @@ std::optional<Deflating> deflation_of(Session& session, const QudaInvertParam& p
     if (!*found) *found = space_for(session.state<KeptSpaces>(), matrix, like, *eig, param, count);
     return **found;
   };
-  const int others = session.state<KeptSpaces>().vectors_beside(eig->preserve_deflation_space);
-  return Deflating{space, eig->n_conv + others, param.tol_restart};
+  return Deflating{space, eig->preserve_deflation_space == nullptr ? eig->n_conv : 0, param.tol_restart};
 }
 
 } // namespace quiver::api

@@ -14,7 +14,6 @@ public:
   Deflation& at(const void* handle);
   // Makes the handle null. It may be null already.
   void drop(void*& handle);
-  [[nodiscard]] int vectors_beside(const void* handle) const;
 
 private:
   std::map<const void*, std::unique_ptr<Deflation>> by_handle_;

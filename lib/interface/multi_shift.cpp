@@ -75,6 +75,7 @@ void invert_shifted(Session& session, void* const* solution_array, const void* s
   if (is_staggered(param)) { // the least shift becomes the mass, which costs the operator nothing
     const double least = std::max(std::ranges::min(shifts), 0.0);
     of_action.mass = mass_of(least);
+    settings.spectrum = staggered_spectrum(of_action.mass);
     shifts = shifts - least;
   } else {
     shifts = shifts * normalisation;

@@ -165,7 +165,6 @@ SolverSettings solver_settings(const QudaInvertParam& param, const Problem& prob
           param, [&] { return tolerance(param.tol, "tol"); }, [&] { return tolerance(param.tol_hq, "tol_hq"); }),
       .sloppy = sloppy_format(param, param.cuda_prec_sloppy, "cuda_prec_sloppy"),
       .reliable_delta = tolerance(param.reliable_delta, "reliable_delta")};
-  if (is_staggered(param)) settings.quark_mass = param.mass;
   if (needs_hermitian(settings.method) && !is_hermitian(param, problem))
     fail("{} needs a Hermitian operator, and {} does not give one; choose a NORMOP solve, or QUDA_BICGSTAB_INVERTER",
          name_of(param.inv_type), name_of(param.solve_type));

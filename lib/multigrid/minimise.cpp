@@ -183,7 +183,6 @@ Field relaxed(const Level& level, const Field& v, Parity parity) {
 
 Field solve_with(const Level& level, const Field& b, Parity parity, const Effort& effort,
                  const std::function<Field(const Field&)>& precondition) {
-  constexpr int longest = 16; // beyond this a cycle is too weak for more steps to pay
   Field x = b.like();
   Field r = b;
   Set directions;
@@ -201,7 +200,7 @@ Field solve_with(const Level& level, const Field& b, Parity parity, const Effort
         going_on.add(static_cast<int>(c.size()));
       c.push_back(best.c);
     }
-    if (n >= std::min(effort.max_iterations, longest)) going_on = {};
+    if (n >= std::min(effort.max_iterations, longest_coarse_solve)) going_on = {};
     Set solved{x.select(live)};
     if (going_on.size() < live.size()) blas::combine(solved, c, directions, Mask::first(live.size()).without(going_on));
     if (!going_on) return x;

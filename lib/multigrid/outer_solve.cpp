@@ -19,7 +19,10 @@ public:
       : Preconditioner(hierarchy.settings().format), hierarchy_(hierarchy), action_(preconditioned(action, problem)),
         form_(problem.even_odd), term_on_the_right_(form_ && form_->symmetric && problem.dagger == Dagger::yes) {}
 
-  [[nodiscard]] int vectors() const override { return 8; }
+  [[nodiscard]] double bytes(const Field& like) const override {
+    constexpr int around_the_cycle = 3;
+    return around_the_cycle * vector_bytes(like) + cycle_bytes(hierarchy_.settings(), like.lattice().local());
+  }
 
 private:
   void approximate(const LinearOperator& /*matrix*/, Field& z, const Field& r, const Mask& live) override {

@@ -143,6 +143,25 @@ double peak_bytes(const Settings& settings, const Extents& local) {
   return held + scratch;
 }
 
+// Vectors have one parity, unless a level has an odd extent.
+double cycle_bytes(const Settings& settings, const Extents& local) {
+  constexpr int of_cycle = 6; // its result, the first smoothing, a residual, and three in the smoother
+  constexpr int of_solve = 8; // the whole source and solution, and what the solver has beside its basis
+  Extents extents = local;
+  const double half_sites = static_cast<double>(volume_of(local)) / 2;
+  double bytes = half_sites * (of_cycle * cell_bytes(settings.format, 12) + 12 * sizeof(Number));
+  for (const StageSettings& stage : settings.stages) {
+    for (int mu = 0; mu < 4; mu++) extents[mu] /= stage.block[mu];
+    const bool has_parities = std::ranges::all_of(extents, [](int extent) { return extent % 2 == 0; });
+    const double sites = static_cast<double>(volume_of(extents)) / (has_parities ? 2 : 1);
+    const int vectors = &stage == &settings.stages.back()
+                            ? std::min(stage.basis, stage.max_iterations)
+                            : of_cycle + 2 * (stage.krylov ? std::min(stage.max_iterations, longest_coarse_solve) : 0);
+    bytes += (of_solve + vectors) * sites * sizeof(Number) * 2 * round_up(stage.vectors, tile);
+  }
+  return bytes;
+}
+
 Settings completed(Settings asked, const Lattice& lattice) {
   require(asked.levels == automatic || (asked.levels >= 2 && asked.levels <= most_levels),
           "multigrid: {} levels; choose from 2 to {}", asked.levels, most_levels);

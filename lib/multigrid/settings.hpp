@@ -20,6 +20,8 @@ inline constexpr int most_vectors = 64;
 inline constexpr int most_modes = 1024;
 inline constexpr double most_mu_factor = 1e4;
 inline constexpr int most_steps = 32; // of a smoother or a basis
+// Beyond this a cycle is too weak for more steps of GCR on a coarse level to pay.
+inline constexpr int longest_coarse_solve = 16;
 
 // A lattice of up to this many sites has few low modes, and trial solves on it cost more than they can save.
 inline constexpr int small_lattice = 1 << 15;
@@ -59,6 +61,8 @@ struct Settings {
 Settings completed(Settings asked, const Lattice& lattice);
 // The most device memory that setting up takes, for complete settings.
 double peak_bytes(const Settings& settings, const Extents& local);
+// The most that a cycle takes for each source.
+double cycle_bytes(const Settings& settings, const Extents& local);
 
 // JSON with a version; docs/multigrid.md describes it. Members that the text leaves out are automatic.
 std::string to_text(const Settings& settings);

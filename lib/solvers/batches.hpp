@@ -1,5 +1,7 @@
-// A batch too large for the device is solved in parts. Their size follows from the device's total memory, never from
-// what is free, so that it is the same in every run.
+// A batch too large for the device is solved in parts. Their size follows from the device's total memory and from
+// the library's own count of the bytes that its objects have asked for: links and their copies, clover terms,
+// hierarchies, deflation spaces, histories and vectors. It never follows from what the device has free, so it is the
+// same in every run.
 #pragma once
 
 #include "fields/field.hpp"
@@ -7,14 +9,20 @@
 
 namespace quiver {
 
-// The work of block CG grows with the square of its size.
-inline constexpr int largest_block = 16;
+// Vectors that a solve will allocate outside the solver.
+struct OtherVectors {
+  int each = 0; // for each source
+  int in_all = 0;
+};
 
 // These two give at least 1, and at most QUDA_MAX_MULTI_RHS. Collective.
 // How many sources like these, with their solutions, may be on the device at once and leave room to solve.
 int most_resident(const Field& like);
-// How many systems can be solved at once, by iterating on vectors like these, beside `held` bytes of other vectors.
-int largest_batch(const Field& like, const SolverSettings& settings, std::size_t held);
+// How many systems can be solved at once, by iterating on vectors like these.
+int largest_batch(const Field& like, const SolverSettings& settings, const OtherVectors& others = {});
+
+// GCR's, for this batch of residuals. It is less than asked if the precision has risen and memory is short. Collective.
+int restart_length(const Field& r, const SolverSettings& settings);
 
 // The values for a part of a batch.
 Scalars slice(const Scalars& values, int first, int count);

@@ -26,8 +26,9 @@ struct Problem {
   std::optional<History::Keep> keep_in_history = {};
 };
 
-// The report, and the stopping rule, concern the system that is iterated on. A batch too large for the device is
-// solved in parts, and CG becomes block CG where that is faster or QUIVER_USE says so. Collective.
+// The report, and the stopping rule, concern the equation in K: K x = b or K^dagger K x = b, and on the normal route
+// K^dagger K x = K^dagger b. A batch too large for the device is solved in parts, and each as solve_fastest.
+// Collective.
 SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess = Guess::zero);
 

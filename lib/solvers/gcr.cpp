@@ -2,6 +2,7 @@
 // images of the directions are made orthogonal: A Z = W U, with U unit upper triangular. The solution follows from U
 // when it is needed.
 #include "blas/block.hpp"
+#include "solvers/batches.hpp"
 #include "solvers/preconditioner.hpp"
 #include "solvers/progress.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 class Gcr {
 public:
   explicit Gcr(Progress& progress)
-      : progress_(progress), r_(progress.residual()), length_(progress.settings().krylov_size),
+      : progress_(progress), r_(progress.residual()), length_(restart_length(r_, progress.settings())),
         u_(r_.size(), blas::Matrix::Zero(length_, length_)), steps_(r_.size(), blas::Matrix::Zero(length_, 1)) {}
 
   void run() {

@@ -14,6 +14,8 @@ public:
   // error. Returns false, and leaves x alone, if no vector that is kept has the lattice and shape of b. Collective.
   bool guess(const LinearOperator& matrix, bool hermitian, Field& x, const Field& b) const;
 
+  [[nodiscard]] int size() const { return static_cast<int>(solutions_.size()); }
+
   struct Keep {
     int most; // the oldest beyond this many are dropped
     Format format;

@@ -25,13 +25,14 @@ bool has_test(const Stop& stop, int k) {
   return stop.relative[k] > 0 || stop.absolute[k] > 0 || stop.heavy_quark[k] > 0;
 }
 
+int least_of(const Scalars& shifts) { return static_cast<int>(std::ranges::min_element(shifts) - shifts.begin()); }
+
 class Recursion {
 public:
   Recursion(const LinearOperator& matrix, const Field& x, const Field& b, double bb, const Scalars& shifts,
             const Stop& stop, Format sloppy)
-      : stop_(stop), bb_(bb), base_(static_cast<int>(std::ranges::min_element(shifts) - shifts.begin())),
-        shifted_(matrix, shifts[base_]), r_(b.like(sloppy)), p_(r_.like()),
-        x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x), q_(x_.like()),
+      : stop_(stop), bb_(bb), base_(least_of(shifts)), shifted_(matrix, shifts[base_]), r_(b.like(sloppy)),
+        p_(r_.like()), x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x), q_(x_.like()),
         live_(Mask::first(x.size())), tested_(live_.where([&](int k) { return has_test(stop, k); })),
         scalars_(r_, x.size()), residual_(shifted_, r_, scalars_, scalars_.on_device(&scalars_[base_].cg.length),
                                           Step::shift_length, Step::shift_turn) {
@@ -51,14 +52,15 @@ public:
     blas::zero(q_);
   }
 
-  // Polishing will name any trouble that ends it.
-  void run() {
+  // Polishing will name any trouble that ends it. Returns early with a format in which it is faster to start again.
+  std::optional<Format> run(PrecisionWatch& watch) {
     const std::function<void()> whole_run = [this] {
       for (int position = 0; position < iterations_in_run; position++) iterate(position);
     };
     const Course& course = scalars_[base_].cg.course;
     double fall = 0;        // of |r|^2 in the last run
     double rr_before = bb_; // that run
+    double lowest = bb_;
     for (int sent = 0; !course.halts() && goes_on(); sent = live_.size()) {
       const int before = course.made;
       if (sent != live_.size()) {
@@ -77,10 +79,14 @@ public:
           log.print(Verbosity::verbose,
                     fmt::format("MultiShift CG: {} iterations, |r|/|b| = {:e}, {} shifts left", i + 1,
                                 std::sqrt(course.history[i % iterations_in_run] / bb_), live_.size()));
+      lowest = std::min(lowest, course.rr);
+      if (course.halts() || !is_open(base_)) continue;
+      if (const auto faster = watch.faster_format(base_, r_.format(), course.made, lowest, bb_)) return faster;
     }
-    if (course.trouble == Trouble::none) return;
+    if (course.trouble == Trouble::none) return {};
     const Scalars size = blas::norm2(x_);
     blas::zero(x_, Mask::first(x_.size()).where([&](int k) { return !std::isfinite(size[k]); }));
+    return {};
   }
 
   [[nodiscard]] const Field& solutions() const { return x_; }
@@ -167,29 +173,44 @@ SolveReport solve_shifted(const LinearOperator& matrix, Field& x, const Field& b
           name_of(x.format()), shifts.size(), b.size(), name_of(b.format()));
   const NamedRange range("multi-shift solve");
   const Normalised source = normalise(b);
-  SolverSettings polishing{
-      .stop = settings.stop, .sloppy = settings.polishing, .reliable_delta = settings.reliable_delta};
+  SolverSettings polishing{.stop = settings.stop,
+                           .sloppy = settings.polishing,
+                           .reliable_delta = settings.reliable_delta,
+                           .spectrum = settings.spectrum,
+                           .shifts = shifts};
   polishing.stop.absolute = settings.stop.absolute * source.scale;
 
   int shared_iterations = 0;
   Scalars iterated(x.size(), 0);
-  if (source.norm2[0] > 0) {
-    Recursion recursion(matrix, x, source.b, source.norm2[0], shifts, polishing.stop,
-                        std::min(settings.sloppy, x.format()));
-    recursion.run();
+  std::optional<Format> format = std::min(settings.sloppy, x.format());
+  while (format && source.norm2[0] > 0) {
+    const Shifted each(matrix, shifts);
+    SolverSettings shared = polishing;
+    shared.sloppy = *format;
+    PrecisionWatch watch(each, x, shared);
+    Recursion recursion(matrix, x, source.b, source.norm2[0], shifts, shared.stop, shared.sloppy);
+    format = recursion.run(watch);
+    shared_iterations += recursion.iterations();
+    polishing.stop.max_iterations -= recursion.iterations();
+    if (format) {
+      b.context().log.print(Verbosity::summarize,
+                            fmt::format("MultiShift CG: {} precision will be faster than {} after {} iterations",
+                                        name_of(*format), name_of(shared.sloppy), shared_iterations));
+      polishing.sloppy = std::max(polishing.sloppy, *format);
+      continue;
+    }
     blas::copy(x, recursion.solutions());
-    shared_iterations = recursion.iterations();
     for (int k = 0; k < x.size(); k++) iterated[k] = recursion.residual(k);
     polishing.stop.relative = polishing_targets(recursion, polishing.stop, x);
-    polishing.stop.max_iterations -= shared_iterations;
   }
 
-  const int most = largest_batch(x, polishing, x.vector_bytes() * (x.size() + 2));
+  constexpr int between_hops = 2;
+  const int most = largest_batch(x, polishing, {between_hops});
   SolveReport report = in_parts(x.size(), most, polishing, [&](int first, int count, const SolverSettings& of_part) {
     Field sources = b.like(b.format(), 0);
     while (sources.size() < count) sources.append(source.b);
     Field part = x.part(first, count);
-    return solve_quietly(Shifted(matrix, slice(shifts, first, count)), part, sources, of_part, Guess::given);
+    return solve_quietly(Shifted(matrix, of_part.shifts), part, sources, of_part, Guess::given);
   });
   if (source.changed) blas::ax(x, 1 / source.scale[0]);
   for (int k = 0; Ending & ending : report.endings) {

@@ -8,9 +8,10 @@ namespace quiver {
 struct ShiftSettings {
   // Tests have a value for each shift. A shift with none is carried for as long as the others are.
   Stop stop = {};
-  Format sloppy = Format::f64;    // of the shared recursion
-  Format polishing = Format::f64; // of CG on what that leaves
-  double reliable_delta = 0.1;    // of the latter
+  Format sloppy = Format::f64;           // of the shared recursion
+  Format polishing = Format::f64;        // of CG on what that leaves
+  double reliable_delta = 0.1;           // of the latter
+  std::optional<Interval> spectrum = {}; // of A, as in SolverSettings
 };
 
 // Solves (A + shift_i) x_i = b from zero, for one source and shifts in any order. A plus the least shift must be

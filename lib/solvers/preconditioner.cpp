@@ -14,7 +14,10 @@ void Preconditioner::apply(const LinearOperator& matrix, Field& z, const Field& 
   blas::copy(z, inner_z, live);
 }
 
-int InnerSolve::vectors() const { return work_vectors(settings_) + (sweeps_ > 1 ? 6 : 4); }
+double InnerSolve::bytes(const Field& like) const {
+  constexpr int others = 7; // r and z, the solver's residual, a correction in single precision, and two between hops
+  return (work_vectors(settings_) + others + (sweeps_ > 1 ? 2 : 0)) * vector_bytes(like);
+}
 
 void InnerSolve::solve_alone(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live) const {
   const Context::Isolation alone(r.context());

@@ -14,10 +14,13 @@ public:
   // z = about A^-1 r, for the matrix of the outer solve. z and r are in any format; z is not read. Collective.
   void apply(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live);
 
-  // The memory that it needs for each right-hand side, as a number of vectors of the outer solve in its sloppy format.
-  [[nodiscard]] virtual int vectors() const = 0;
+  // The memory that it needs for each right-hand side, for vectors like these.
+  [[nodiscard]] virtual double bytes(const Field& like) const = 0;
 
 protected:
+  [[nodiscard]] double vector_bytes(const Field& like) const {
+    return static_cast<double>(like.like(format_, 0).vector_bytes());
+  }
   // The same, with z and r in the preconditioner's own format.
   virtual void approximate(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live) = 0;
 
@@ -33,7 +36,7 @@ public:
   explicit InnerSolve(SolverSettings settings, int schwarz_sweeps = 0)
       : Preconditioner(settings.sloppy), settings_(std::move(settings)), sweeps_(schwarz_sweeps) {}
 
-  [[nodiscard]] int vectors() const override;
+  [[nodiscard]] double bytes(const Field& like) const override;
 
 private:
   void approximate(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live) override;

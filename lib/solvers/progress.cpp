@@ -28,7 +28,8 @@ Progress::Progress(const LinearOperator& matrix, Field& x, const Field& b, const
                    const Mask& systems)
     : matrix_(matrix), x_(x), b_(b), settings_(settings), bb_(settings.stop.source_norm2.value_or(0)),
       true_residual_(b.like()), residual_(settings.sloppy < b.format() ? b.like(settings.sloppy) : true_residual_),
-      correction_(b.like(correction_format(x, residual_.format()))), systems_(b.size()), all_(systems) {
+      correction_(b.like(correction_format(x, residual_.format()))), systems_(b.size()), watch_(matrix, b, settings),
+      all_(systems) {
   const Stop& stop = settings.stop;
   for (const int k : systems) {
     double& target = systems_[k].target;
@@ -71,6 +72,7 @@ void Progress::begin(const Mask& systems) {
     s.best_heavy_quark = s.ending.heavy_quark;
     s.lowest_at = s.refreshed_at = s.measured_at = s.ending.iterations;
     s.fruitless = 0;
+    s.faster.reset();
   }
   blas::copy(residual_, true_residual_, systems);
   blas::zero(correction_, systems);
@@ -142,11 +144,12 @@ Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
     s.claims_convergence = !s.interrupted && rr[k] <= s.aim && settings_.stop.heavy_quark[k] <= 0;
   }
   look_at_heavy_quark(rr, settle);
+  look_at_format(live);
   refreshed_ = restarted_ = {};
   const Mask due = live.where([&](int k) {
     const System& s = systems_[k];
-    return s.interrupted || s.claims_convergence || is_due(k, rr[k]) || is_lost(s, rr[k]) || iterations_left(k) <= 0 ||
-           s.ending.iterations - s.refreshed_at >= longest_stretch;
+    return s.interrupted || s.faster || s.claims_convergence || is_due(k, rr[k]) || is_lost(s, rr[k]) ||
+           iterations_left(k) <= 0 || s.ending.iterations - s.refreshed_at >= longest_stretch;
   });
   const bool requested = std::exchange(requested_, false);
   if (!due && !requested) return live;
@@ -167,6 +170,13 @@ void Progress::look_at_heavy_quark(const Scalars& rr, const Settle& settle) {
   for (const int k : due) {
     systems_[k].measured_at = systems_[k].ending.iterations;
     systems_[k].claims_convergence = h[k] <= square(stop.heavy_quark[k]);
+  }
+}
+
+void Progress::look_at_format(const Mask& live) {
+  for (const int k : live) {
+    System& s = systems_[k];
+    s.faster = watch_.faster_format(k, residual_.format(), s.ending.iterations, s.lowest, bb_[k]);
   }
 }
 
@@ -215,7 +225,8 @@ void Progress::judge(int k, double iterated_rr) {
   else if (s.fruitless >= settings_.patience)
     s.ending.reason = interrupted.value_or(Reason::stalled);
   else
-    s.live = true;
+    s.live = !s.faster;
+  if (s.ending.reason != Reason::iteration_limit || iterations_left(k) <= 0) s.faster.reset();
   if (s.live) refreshed_.add(k);
   if (s.live && (drifted || interrupted)) restarted_.add(k);
 }
@@ -226,18 +237,29 @@ bool Progress::raise_precision() {
     return s.ending.reason != Reason::converged && s.ending.reason != Reason::iteration_limit &&
            std::isfinite(s.true_rr);
   });
-  if (!failed || from == x_.format()) return false;
-  const Format to = more_precise(from);
-  const System& first = systems_[failed[0]];
-  b_.context().log.warn(fmt::format(
-      "{}: {} in {} precision after {} iterations, at a residual of {:.2e}{}; going on in {} precision",
-      name_of(settings_.method), name_of(first.ending.reason), name_of(from), first.ending.iterations,
-      std::sqrt(first.true_rr / bb_[failed[0]]),
-      failed.size() > 1 ? fmt::format(", and likewise for {} more sources", failed.size() - 1) : "", name_of(to)));
+  const Mask slow = where([](const System& s) { return s.faster.has_value(); });
+  if ((!failed && !slow) || from == x_.format()) return false;
+  Format to = more_precise(from);
+  for (const int k : slow) to = std::max(to, systems_[k].faster.value_or(to));
+  const Log& log = b_.context().log;
+  const auto likewise = [](const Mask& m) {
+    return m.size() > 1 ? fmt::format(", and likewise for {} more sources", m.size() - 1) : "";
+  };
+  if (failed) {
+    const System& first = systems_[failed[0]];
+    log.warn(
+        fmt::format("{}: {} in {} precision after {} iterations, at a residual of {:.2e}{}; going on in {} precision",
+                    name_of(settings_.method), name_of(first.ending.reason), name_of(from), first.ending.iterations,
+                    std::sqrt(first.true_rr / bb_[failed[0]]), likewise(failed), name_of(to)));
+  } else {
+    log.print(Verbosity::summarize,
+              fmt::format("{}: {} precision will be faster than {} after {} iterations{}", name_of(settings_.method),
+                          name_of(to), name_of(from), systems_[slow[0]].ending.iterations, likewise(slow)));
+  }
   residual_ = correction_ = true_residual_; // frees them first
   if (to < x_.format()) residual_ = b_.like(to);
   correction_ = b_.like(correction_format(x_, to));
-  begin(failed);
+  begin(all_.where([&](int k) { return failed.has(k) || slow.has(k); }));
   return true;
 }
 

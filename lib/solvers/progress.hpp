@@ -6,7 +6,7 @@
 #pragma once
 
 #include "dirac/linear_operator.hpp"
-#include "solvers/settings.hpp"
+#include "solvers/precision_watch.hpp"
 
 namespace quiver {
 
@@ -63,8 +63,8 @@ public:
   // Interrupts the systems where a value that must be positive is not, and returns the others.
   Mask require_positive(const Scalars& value, const Mask& live);
 
-  // Once a method has returned: takes up, in the next format, the systems for which this one was too coarse. False if
-  // there are none.
+  // Once a method has returned: takes up, in a finer format, the systems for which this one was too coarse or too slow.
+  // False if there are none.
   bool raise_precision();
   [[nodiscard]] SolveReport report();
 
@@ -85,6 +85,7 @@ private:
     int fruitless = 0;
     bool claims_convergence = false;
     std::optional<Reason> interrupted = {};
+    std::optional<Format> faster = {}; // it waits to go on in this format
   };
 
   [[nodiscard]] Mask where(const std::function<bool(const System&)>& holds) const;
@@ -93,6 +94,7 @@ private:
   void begin(const Mask& systems);
   void measure(const Mask& systems);
   void look_at_heavy_quark(const Scalars& rr, const Settle& settle);
+  void look_at_format(const Mask& live);
   void refresh(const Mask& due, Scalars& rr, const Settle& settle);
   void judge(int k, double iterated_rr);
   void log(const Scalars& rr, const Mask& systems) const;
@@ -107,6 +109,7 @@ private:
   Field residual_;
   Field correction_;
   std::vector<System> systems_;
+  PrecisionWatch watch_;
   Mask all_;
   Mask refreshed_;
   Mask restarted_;

@@ -51,6 +51,10 @@ struct Stop {
   std::optional<Scalars> source_norm2 = {};
 };
 
+// The relative residual at which system k may end, for a source of this |b|^2 and a solution in this format. A
+// heavy-quark target stands in if there is no other.
+double goal_of(const Stop& stop, int k, double bb, Format format);
+
 // The polynomials from which an s-step method builds its vectors: powers, or those of Chebyshev on an interval that
 // holds the spectrum.
 struct Basis {
@@ -63,15 +67,25 @@ struct Basis {
 struct Deflating {
   // Called once in each solve, with the matrix that is iterated on and a batch of its vectors.
   std::function<Deflation(const LinearOperator&, const Field& like)> space;
-  int vectors = 0;       // that are held, so that batches leave room for them
+  int vectors = 0;       // that it has yet to compute, so that batches leave room for them
   double restart = 5e-5; // the residual is deflated again after falling this far, or sooner if the modes are poor
 };
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+// Of 4 m^2 - D^2. D has a norm of 4 on unit links, and 14 / 3 with the Naik term.
+constexpr Interval staggered_spectrum(double mass) { return {4 * square(mass), 4 * square(mass) + 20}; }
 
 struct SolverSettings {
   Method method = Method::cg;
   Stop stop = {};
   // The format in which iterations start. It never exceeds that of x, and rises by itself if it proves too coarse.
   Format sloppy = Format::f64;
+  // Whether it may also rise, and CG may become block CG, where that saves enough iterations to be faster.
+  bool may_change_for_speed = true;
   // The residual is recomputed in the format of x once it has fallen by this factor.
   double reliable_delta = 0.1;
   // A solve has stalled after this many such updates in a row that show rounding errors and no gain.
@@ -82,8 +96,10 @@ struct SolverSettings {
   double relaxation = 1; // of MR's steps
   // For GCR and PCG.
   std::shared_ptr<Preconditioner> preconditioner = {};
-  // Of staggered quarks. From it solve_dirac judges whether block CG will be faster than CG.
-  std::optional<double> quark_mass = {};
+  // About where the eigenvalues lie, if the matrix is Hermitian and the quark mass tells.
+  std::optional<Interval> spectrum = {};
+  // If the systems' matrices differ: by what multiple of 1 each exceeds the matrix that `spectrum` describes.
+  Scalars shifts = 0;
   // Trust the iterated residual, and end where a refresh would be due. For inner solves.
   bool rough = false;
   // Called after each iteration with its number and the largest relative residual in the batch.
@@ -114,6 +130,7 @@ struct Ending {
   double iterated_residual = 0;
   double heavy_quark = 0;    // true, whether or not it was a test
   double first_residual = 1; // of the initial guess
+  bool in_block = false;     // CG became block CG
 };
 
 struct [[nodiscard]] SolveReport {

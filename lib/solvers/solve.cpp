@@ -56,14 +56,6 @@ SolveReport run_method(const LinearOperator& matrix, Field& x, const Field& b, c
   return progress.report();
 }
 
-// The relative residual at which system k may end; a heavy-quark target stands in if there is no other.
-double goal_of(const Stop& stop, int k, double bb, Format format) {
-  double goal = HUGE_VAL;
-  for (const double target : {stop.relative[k], stop.absolute[k] / std::sqrt(bb), stop.heavy_quark[k]})
-    if (target > 0) goal = std::min(goal, target);
-  return std::max(std::isfinite(goal) ? goal : 0, epsilon(format));
-}
-
 // Inexact vectors and rounding errors leave a little of the low modes in the residual, and the method slows down once
 // it has come down to that. So the way to the goal is cut into equal stages, and each starts with a deflation
 // (Stathopoulos and Orginos, SIAM J. Sci. Comput. 32, 2010). If a stage takes far longer than it should, the method is
@@ -137,6 +129,13 @@ std::string_view name_of(Reason reason) {
   return names.at(static_cast<std::size_t>(reason));
 }
 
+double goal_of(const Stop& stop, int k, double bb, Format format) {
+  double goal = HUGE_VAL;
+  for (const double target : {stop.relative[k], stop.absolute[k] / std::sqrt(bb), stop.heavy_quark[k]})
+    if (target > 0) goal = std::min(goal, target);
+  return std::max(std::isfinite(goal) ? goal : 0, epsilon(format));
+}
+
 int work_vectors(const SolverSettings& settings) {
   const MethodEntry& entry = entry_of(settings.method);
   return entry.vectors + entry.vectors_per_step * settings.krylov_size;
@@ -152,10 +151,11 @@ void announce(const Log& log, std::string_view solver, const Stop& stop, const S
     if (stop.heavy_quark[k] > 0)
       line += fmt::format(", heavy-quark residual = {:e} (requested = {:e})", e.heavy_quark, stop.heavy_quark[k]);
     if (report.endings.size() > 1) line += fmt::format(" ({} {})", item, k);
+    const std::string_view name = e.in_block ? name_of(Method::block_cg) : solver;
     if (e.reason == Reason::converged)
-      log.print(Verbosity::summarize, fmt::format("{}: Convergence at {}", solver, line));
+      log.print(Verbosity::summarize, fmt::format("{}: Convergence at {}", name, line));
     else
-      log.warn(fmt::format("{}: not converged: {} after {}", solver, name_of(e.reason), line));
+      log.warn(fmt::format("{}: not converged: {} after {}", name, name_of(e.reason), line));
     k++;
   }
 }

@@ -222,15 +222,11 @@ Spinor Api::invert(const Spinor& b) {
 }
 
 // The equation itself is met less well than the system that was iterated, by the condition of what leads from one to
-// the other. Two passes are judged by the equation alone.
+// the other.
 testing::AssertionResult Api::solved(const Spinor& x, const Spinor& b, int k) const {
   const reference::Residuals r = host().residuals(x, b);
-  const bool two_passes =
-      (param.solution_type == QUDA_MATDAG_MAT_SOLUTION || param.solution_type == QUDA_MATPCDAG_MATPC_SOLUTION) &&
-      (param.solve_type == QUDA_DIRECT_SOLVE || param.solve_type == QUDA_DIRECT_PC_SOLVE);
   const double noise = 0.1 * rounding(param.cuda_prec) * r.sensitivity;
-  if (param.true_res[k] <= param.tol && r.full <= 10 * param.tol &&
-      (two_passes || std::abs(r.iterated - param.true_res[k]) <= noise))
+  if (param.true_res[k] <= param.tol && r.full <= 10 * param.tol && std::abs(r.iterated - param.true_res[k]) <= noise)
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << "after " << param.iter << " iterations true_res is " << param.true_res[k]
                                      << "; the host finds " << r.iterated << ", and " << r.full << " for the equation";

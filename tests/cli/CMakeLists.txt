@@ -1,6 +1,9 @@
 # These tests see the program only from outside. program.hpp lists the variables that choose how it is launched.
 add_executable(cli_test bad_input_test.cpp commands_test.cpp eigen_test.cpp multigrid_test.cpp outputs_test.cpp
                         program.cpp reference_test.cpp)
+if(QUDA_TARGET_TYPE STREQUAL "HOST") # on a GPU, CG is the faster on so small a lattice
+  target_sources(cli_test PRIVATE block_test.cpp)
+endif()
 target_link_libraries(cli_test PRIVATE quiver_reference nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main)
 # All their time goes to the program.
 target_compile_options(cli_test PRIVATE -O0)

@@ -110,7 +110,7 @@ TEST_F(Deflated, CgRefreshesTheSpaceForAnotherKappa) {
   use_cg();
   param.solution_type = QUDA_MATPCDAG_MATPC_SOLUTION;
   EXPECT_GE(gain(), 2);
-  param.kappa = 0.238;
+  param.kappa = 0.2398;
   EXPECT_GE(gain(), 1.3);
   expect_eigensolves(1);
   param.solution_type = QUDA_MATPC_SOLUTION;
@@ -145,6 +145,9 @@ TEST_F(Deflated, CgLosesLittleToASpaceThatHasGoneStale) {
     reload();
     EXPECT_GE(gain(), 0.85) << step;
   }
+  const int in_double = param.iter;
+  param.cuda_prec_sloppy = QUDA_HALF_PRECISION; // which gives way
+  EXPECT_LT(iterations(true), 2 * in_double);
   expect_eigensolves(1);
   if (on_one_rank()) {
     EXPECT_THAT(output(), testing::HasSubstr("too far from this operator's low modes"));

@@ -13,6 +13,7 @@ class MilcModes : public MilcStaggered {
 protected:
   void SetUp() override {
     MilcStaggered::SetUp();
+    const Variable apart("QUIVER_USE", "block=off"); // so that deflation alone tells solves apart
     start({4, 4, 2, 4 * job_size()}, {1, 1, 1, job_size()});
     make_links(1);
     wanted.struct_size = 1192;

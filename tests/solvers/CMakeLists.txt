@@ -1,5 +1,6 @@
 quiver_suite(solver_tests
-  SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp memory_test.cpp multi_shift_test.cpp tuning_test.cpp
+  SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp indirect_test.cpp memory_test.cpp
+          multi_shift_test.cpp precision_test.cpp tuning_test.cpp
   LINK quiver_api_fixture)
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 target_compile_options(solver_tests PRIVATE -O0)
@@ -14,4 +15,5 @@ quiver_mpi_test(solver_tests_4_ranks_x 4 solver_tests ${split} 4 1 1 1)
 quiver_mpi_test(solver_tests_4_ranks_y 4 solver_tests ${split} 1 4 1 1)
 quiver_mpi_test(solver_tests_4_ranks_z 4 solver_tests ${split} 1 1 4 1)
 quiver_mpi_test(solver_tests_4_ranks_t 4 solver_tests ${split} 1 1 1 4)
+quiver_mpi_test(solver_tests_4_ranks_choices 4 solver_tests --gtest_filter=TwoPasses.Meet*:*.C31*:LightQuarks.CostCg* 1 1 2 2)
 quiver_mpi_test(solver_tests_16_ranks 16 solver_tests --gtest_filter=*/Contract.ReachesTheTrueResidual*cg:*Schwarz.Needs* 2 2 2 2)

@@ -26,17 +26,50 @@ protected:
   }
 };
 
-TEST_F(Block, IsChosenForBatchesOfLightQuarksUnlessToldOtherwise) {
-  EXPECT_TRUE(is_used_for(4));
-  const int shared = param.iter;
-  EXPECT_FALSE(is_used_for(3));
-  param.mass = 0.5;
-  EXPECT_FALSE(is_used_for(4));
+TEST_F(Block, IsAsQuiverUseSays) {
   start("block=off");
   EXPECT_FALSE(is_used_for(4));
-  EXPECT_LT(shared, param.iter / 2);
+  const int apart = param.iter;
   start("block=on");
+  EXPECT_TRUE(is_used_for(4));
+  EXPECT_LT(param.iter, apart / 2);
+  param.mass = 0.5;
   EXPECT_TRUE(is_used_for(2));
+}
+
+// The density of low modes decides, and no threshold of mass, volume or batch size.
+TEST_F(Block, C31IsChosenWhereItSavesMostIterationsAndNotWhereItSavesFew) {
+  if (library_device().info().is_gpu) GTEST_SKIP() << "on a lattice this small, a block's waits decide";
+  const Variable untuned("QUDA_ENABLE_TUNING", "0");
+  struct Case {
+    double mass;
+    int sources;
+    bool smooth; // links, which have no low modes on a small lattice
+  };
+  for (const Case c : {Case{0.005, 12, false},
+                       {0.006, 10, false},
+                       {0.025, 12, false},
+                       {0.005, 3, false},
+                       {0.5, 12, false},
+                       {0.005, 12, true}}) {
+    SCOPED_TRACE(testing::Message() << "mass " << c.mass << ", " << c.sources << " sources, smooth " << c.smooth);
+    const auto is_used_with = [&](const std::string& use) {
+      const Variable forced("QUIVER_USE", use);
+      restart();
+      param.mass = c.mass;
+      param.cuda_prec_sloppy = QUDA_SINGLE_PRECISION;
+      for (int mu = 0; mu < 4; mu++) gauge.X[mu] = 4 / rank_grid().at(mu);
+      const reference::Lattice lattice({4, 4, 4, 4});
+      const HostLinks links = c.smooth ? reference::random_links(lattice, 1, 0.2) : reference::random_links(lattice, 1);
+      load(QUDA_STAGGERED_DSLASH, with_time_boundary(links, gauge.t_boundary));
+      return is_used_for(c.sources);
+    };
+    const bool chosen = is_used_with("");
+    const double iterations = param.iter;
+    is_used_with(chosen ? "block=off" : "block=on");
+    // An iteration of a block costs up to about twice as much.
+    EXPECT_LT(iterations, (chosen ? 0.5 : 2) * param.iter) << "chosen " << chosen;
+  }
 }
 
 TEST_F(Block, SurvivesRepeatedDependentAndZeroSources) {
@@ -57,6 +90,7 @@ TEST_F(Block, SurvivesRepeatedDependentAndZeroSources) {
 }
 
 TEST_F(Block, CostsNoMoreForCopiesOfOneSource) {
+  start("block=on");
   invert_all(noises(1));
   const QudaInvertParam one = param;
   const Spinors b(8, noise(0));
@@ -67,6 +101,7 @@ TEST_F(Block, CostsNoMoreForCopiesOfOneSource) {
 
 // 128 sources take several blocks, each of which soon spans all 192 dimensions.
 TEST_F(Block, TakesBatchesOfAnySizeAndExhaustsASmallSpace) {
+  start("block=on");
   param.cuda_prec_sloppy = QUDA_HALF_PRECISION;
   for (const int count : {5, 13, 128}) {
     const Spinors b = ragged(count);

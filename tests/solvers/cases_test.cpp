@@ -116,11 +116,20 @@ TEST_F(Batches, AreNoLargerThanFitsTheDevice) {
   const auto vectors = static_cast<int>(context.device.info().memory / none.vector_bytes());
   EXPECT_GT(most_resident(none), vectors / 10);
   EXPECT_LT(most_resident(none), vectors / 4);
-  const int for_cg = largest_batch(none, {}, 0);
+  const int for_cg = largest_batch(none, {});
   EXPECT_GT(for_cg, vectors / 30); // a source has 17 vectors
   EXPECT_LT(for_cg, vectors / 5);
-  EXPECT_LT(largest_batch(none, {.method = Method::gcr, .krylov_size = 20}, 0), vectors / 42);
-  EXPECT_EQ(largest_batch(none, {}, context.device.info().memory), 1);
+  EXPECT_LT(largest_batch(none, {.method = Method::gcr, .krylov_size = 20}), vectors / 42);
+  EXPECT_EQ(largest_batch(none, {}, {.in_all = vectors}), 1);
+}
+
+TEST_F(Batches, MakeGcrRestartSoonerIfItsPrecisionRisesOnAFullDevice) {
+  Context& context = api::current_session()->context;
+  const Field r(Lattice(context, ranks().global_lattice(small).extents()), Shape::wilson(1), Format::f64, 3);
+  const SolverSettings settings{.method = Method::gcr, .sloppy = Format::f32, .krylov_size = 20};
+  EXPECT_EQ(restart_length(r, settings), 20);
+  const_cast<DeviceInfo&>(context.device.info()).memory = context.device.memory_use().live;
+  EXPECT_EQ(restart_length(r, settings), 10);
 }
 
 TEST_F(Schwarz, NeedsFewerOuterIterationsThoughMostRanksSeeNoSource) {

@@ -43,6 +43,7 @@ protected:
 
 private:
   Variable untuned_{"QUDA_ENABLE_TUNING", "0"}; // tuning keeps copies of a kernel's outputs
+  Variable apart_{"QUIVER_USE", "block=off"};
 };
 
 // To within one vector in half precision.
