@@ -5,6 +5,7 @@
 #include "fields/field_transfer.hpp"
 
 #include <cmath>
+#include <span>
 #include <utility>
 
 namespace quiver {
@@ -72,16 +73,19 @@ Forecast::Forecast(const LinearOperator& matrix, bool normal, const Field& like,
 
 Forecast::Choice Forecast::best_of(const std::vector<Plan>& plans, const Task& task,
                                    const std::function<double(const Plan&)>& iterations) const {
-  // A solve that is under way is dropped only for a gain beyond the forecast's error.
-  const double needed = task.spent > 0 ? 0.85 : 1;
-  const auto time_of = [&](const Plan& plan, int made) {
-    const Sums sums = normal_ ? Sums::reach_host : Sums::stay_on_device;
-    return (iterations(plan) - made) * iteration_time(like_, plan, task.sources, sums);
+  const auto time_of = [&](const Plan& plan, double count) {
+    return count * iteration_time(like_, plan, task.sources, normal_ ? Sums::reach_host : Sums::stay_on_device);
   };
-  Choice best{plans.front(), time_of(plans.front(), task.spent)};
-  const double to_beat = needed * best.time;
-  for (const Plan& plan : plans)
-    if (const double time = time_of(plan, 0); time < std::min(to_beat, best.time)) best = {plan, time};
+  const double present = iterations(plans.front()) - task.spent;
+  const double present_time = time_of(plans.front(), present);
+  Choice best{plans.front(), present_time};
+  for (const Plan& plan : std::span(plans).subspan(1)) {
+    const double count = iterations(plan);
+    const double time = time_of(plan, count);
+    // A solve that is under way is dropped only for far fewer iterations, or for a gain beyond the forecast's error.
+    const bool is_worthwhile = task.spent == 0 || count < 0.6 * present || time < 0.85 * present_time;
+    if (is_worthwhile && time < best.time) best = {plan, time};
+  }
   return best;
 }
 
