@@ -189,8 +189,7 @@ int run_bench(const JobRequest& request, const BenchRequest& asked) {
   for (const Subject& subject : subjects()) {
     if (!wanted("hop") && (!wanted("solver") || subject.solvers.empty())) continue;
     const ActionEntry& action = action_for(subject.quarks);
-    const Quarks quarks =
-        action.make(generate_links(job, {extents, 6.0, 10, 1}, action.reach), subject.quarks.parameters);
+    const Quarks quarks = action.make(generate_links(job, {extents, 6.0, 10, 1}), subject.quarks.parameters);
     if (wanted("hop")) bench->hops(subject, quarks);
     if (wanted("solver")) bench->solvers(subject, quarks);
   }

@@ -29,10 +29,10 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
   const double vector_bytes = 16.0 * static_cast<double>(numbers) * (asked.even_odd ? 2 : 1); // the file has all sites
   if (asked.save) outputs.claim_fields(*asked.save, asked.count, asked.count * vector_bytes);
 
-  GaugeField links = load_links(job, header, entry.reach).on_device;
+  GaugeField links = load_links(job, header).on_device;
   const auto start = std::chrono::steady_clock::now();
   reunitarise(links);
-  const Quarks quarks = entry.make(std::move(links), asked.quarks.parameters);
+  const Quarks quarks = entry.make(GaugeField(std::move(links)), asked.quarks.parameters); // frees them if it can
   const Action& action = *quarks.action;
   const FullOperator full(action);
   const ReducedOperator reduced(action, {});

@@ -37,16 +37,6 @@ Log log_for(const JobRequest& request) {
   return log;
 }
 
-// This rank included. Collective.
-int ranks_on_device(const Context& context) {
-  const std::size_t mine = std::hash<std::string>()(context.device.info().id);
-  const std::vector<std::byte> all = context.comm.gather_all(std::as_bytes(std::span(&mine, 1)));
-  int count = 0;
-  for (int rank = 0; rank < context.comm.size(); rank++)
-    if (context.comm.shares_host_with(rank) && std::memcmp(&all[rank * sizeof mine], &mine, sizeof mine) == 0) count++;
-  return count;
-}
-
 } // namespace
 
 Job::Job(const JobRequest& request, const Extents& extents, int reach)
@@ -75,9 +65,9 @@ std::string Job::machine() const {
 double Job::require_memory(double device_bytes, double host_bytes) const {
   constexpr double usable = 0.9; // the rest is for halos, buffers and the driver
   const DeviceInfo& device = context.device.info();
-  const double sites = static_cast<double>(lattice.volume()) * ranks_on_device(context);
+  const double sites = static_cast<double>(lattice.volume()) * context.ranks_on_device;
   const double needed = (device_bytes + (device.is_gpu ? 0 : host_bytes)) / usable;
-  const auto memory = static_cast<double>(device.memory);
+  const auto memory = static_cast<double>(device.memory) * context.ranks_on_device;
   comm().fail_together([&] {
     require(needed * sites <= memory,
             "the {} lattice is too large for memory: this command needs {:.2f} GB on a {} that has {:.2f} GB; use more "
@@ -92,17 +82,17 @@ double Job::require_memory(double device_bytes, double host_bytes) const {
 
 Observables measure(const GaugeField& links) { return {plaquette(links), link_trace(links)}; }
 
-StoredLinks load_links(const Job& job, const GaugeHeader& header, int border) {
+StoredLinks load_links(const Job& job, const GaugeHeader& header) {
   job.require_memory(link_bytes_per_site, link_bytes_per_site);
-  StoredLinks links{read_links(header, job.comm()), GaugeField(job.lattice, border), {}};
+  StoredLinks links{read_links(header, job.comm()), GaugeField(job.lattice), {}};
   links.on_device.upload(links.on_host.data(), {});
   links.observables = measure(links.on_device);
   verify_observables(header, links.observables.plaquette.all, links.observables.link_trace);
   return links;
 }
 
-GaugeField generate_links(const Job& job, const Ensemble& ensemble, int border) {
-  GaugeField links(job.lattice, border);
+GaugeField generate_links(const Job& job, const Ensemble& ensemble) {
+  GaugeField links(job.lattice);
   set_to_identity(links);
   ProgressLine progress(job.prints());
   for (int sweep = 0; sweep < ensemble.sweeps; sweep++) {

@@ -49,9 +49,9 @@ struct StoredLinks {
 };
 
 // A file's links as they are, after every check that its format allows.
-StoredLinks load_links(const Job& job, const GaugeHeader& header, int border = 1);
+StoredLinks load_links(const Job& job, const GaugeHeader& header);
 
 // From unit links, with progress on a terminal.
-GaugeField generate_links(const Job& job, const Ensemble& ensemble, int border = 1);
+GaugeField generate_links(const Job& job, const Ensemble& ensemble);
 
 } // namespace quiver::program

@@ -57,7 +57,7 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
   };
   const ActionEntry& action = action_for(request.quarks);
   reunitarise(links);
-  const Quarks quarks = action.make(std::move(links), request.quarks.parameters);
+  const Quarks quarks = action.make(GaugeField(std::move(links)), request.quarks.parameters);
   const double before_setup = elapsed();
   const Propagator propagator(quarks, request.solver);
 
@@ -145,7 +145,7 @@ int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pio
         fmt::format("{}, antiperiodic in time, tolerance {}", describe(pion.quarks), pion.solver.tolerance));
   }
 
-  GaugeField links = load_links(job, header, action.reach).on_device;
+  GaugeField links = load_links(job, header).on_device;
   const int status = compute_pion(job, std::move(links), pion, batch, writer.get());
   return status == EXIT_SUCCESS ? outputs.commit() : status;
 }

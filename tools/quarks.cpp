@@ -12,24 +12,23 @@ using Parameters = ActionEntry::Parameters;
 
 constexpr int antiperiodic = -1;
 
-Quarks make_wilson(GaugeField links, const Parameters& parameters) {
-  return wilson_quarks(std::move(links), parameters.at("kappa"), {}, antiperiodic);
+Quarks make_wilson(const GaugeField& links, const Parameters& parameters) {
+  return wilson_quarks(links, parameters.at("kappa"), {}, antiperiodic);
 }
 
-Quarks make_clover(GaugeField links, const Parameters& parameters) {
-  return wilson_quarks(std::move(links), parameters.at("kappa"), parameters.at("csw"), antiperiodic);
+Quarks make_clover(const GaugeField& links, const Parameters& parameters) {
+  return wilson_quarks(links, parameters.at("kappa"), parameters.at("csw"), antiperiodic);
 }
 
-Quarks make_twisted(GaugeField links, const Parameters& parameters) {
+Quarks make_twisted(const GaugeField& links, const Parameters& parameters) {
   const bool with_clover = parameters.contains("csw") && parameters.at("csw") != 0;
-  return wilson_quarks(std::move(links), parameters.at("kappa"),
-                       with_clover ? std::optional(parameters.at("csw")) : std::nullopt, antiperiodic,
-                       parameters.at("mu"));
+  return wilson_quarks(links, parameters.at("kappa"), with_clover ? std::optional(parameters.at("csw")) : std::nullopt,
+                       antiperiodic, parameters.at("mu"));
 }
 
-Quarks make_mobius(GaugeField links, const Parameters& parameters) {
+Quarks make_mobius(const GaugeField& links, const Parameters& parameters) {
   const DomainWallSettings wall{parameters.at("mass"), -parameters.at("m5"), static_cast<int>(parameters.at("ls"))};
-  return mobius_quarks(std::move(links), {wall, {parameters.at("b5")}, {parameters.at("c5")}}, antiperiodic);
+  return mobius_quarks(links, {wall, {parameters.at("b5")}, {parameters.at("c5")}}, antiperiodic);
 }
 
 // The operator would refuse the same values, but in the C API's terms.
@@ -47,17 +46,16 @@ void check_mobius(const Parameters& p) {
   }
 }
 
-Quarks make_laplace(GaugeField links, const Parameters& parameters) {
-  return laplace_quarks(std::move(links),
-                        parameters.contains("directions") ? static_cast<int>(parameters.at("directions")) : 4);
+Quarks make_laplace(const GaugeField& links, const Parameters& parameters) {
+  return laplace_quarks(links, parameters.contains("directions") ? static_cast<int>(parameters.at("directions")) : 4);
 }
 
-Quarks make_staggered(GaugeField links, const Parameters& parameters) {
-  return staggered_quarks(std::move(links), parameters.at("mass"), antiperiodic);
+Quarks make_staggered(const GaugeField& links, const Parameters& parameters) {
+  return staggered_quarks(links, parameters.at("mass"), antiperiodic);
 }
 
-Quarks make_hisq(GaugeField links, const Parameters& parameters) {
-  return hisq_quarks(std::move(links), parameters.at("mass"), antiperiodic);
+Quarks make_hisq(const GaugeField& links, const Parameters& parameters) {
+  return hisq_quarks(links, parameters.at("mass"), antiperiodic);
 }
 
 // One copy of each field in double precision, and the operators' copies in all three formats.

@@ -26,7 +26,7 @@ struct ActionEntry {
   std::string solver;                  // the default
   double bytes_per_site;               // of all its fields, at their peak
   // Takes over SU(3) links that have a border of `reach`, and changes them. Collective.
-  Quarks (*make)(GaugeField links, const Parameters& parameters);
+  Quarks (*make)(const GaugeField& links, const Parameters& parameters);
   std::vector<std::string> optional_parameters = {};
   // Throws if the values do not go together.
   void (*check)(const Parameters& parameters) = nullptr;

@@ -2,7 +2,8 @@
 //
 // Objects are handles: copies share their contents, and keep alive whatever they were made from. Use the objects of one
 // context from one thread at a time. Every call is collective, except those that only return a size or a result. An
-// error throws std::runtime_error, and bad arguments change nothing.
+// error throws std::runtime_error on every rank, and bad arguments change nothing. One that strikes a single rank in
+// the middle of a solve ends the job.
 //
 // Arrays hold this rank's sites, with x running fastest and t slowest. A site of links is U_x, U_y, U_z and U_t, each
 // row by row. A site of a vector is 4 spins of 3 colours in the DeGrand-Rossi basis, or 3 colours for staggered quarks.
@@ -33,7 +34,7 @@ namespace quiver::v1 {
 
 using Extents = std::array<int, 4>; // x, y, z, t
 
-// Ranks and their devices. Contexts that are alive together in one process must use the same device.
+// Ranks and their devices. Contexts that are alive together in one process use one device; another is refused.
 class Context {
 public:
   // All ranks of the job, along t. A serial program needs no MPI, and a parallel one need not start it.

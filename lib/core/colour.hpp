@@ -45,6 +45,9 @@ template <class T> struct ColourMatrix {
   }
 };
 
+// What gauge fields and their algebra are made of.
+using Link = ColourMatrix<double>;
+
 template <class A, class T> QUIVER_INLINE ColourMatrix<T> mad(A a, const ColourMatrix<T>& x, const ColourMatrix<T>& y) {
   return {{mad(a, x[0], y[0]), mad(a, x[1], y[1]), mad(a, x[2], y[2])}};
 }

@@ -72,7 +72,7 @@ void CloverField::compute(const GaugeField& links) const {
 }
 
 void CloverField::follow_links() const {
-  if (const auto links = origin_ ? origin_->links.successor() : std::nullopt) compute(*links);
+  if (const auto links = origin_ ? origin_->links.successor() : std::nullopt) compute(GaugeField(*links));
 }
 
 double CloverField::trace_log(Parity parity) const {

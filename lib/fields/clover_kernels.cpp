@@ -1,6 +1,7 @@
 #include "fields/clover_kernels.hpp"
 
 #include "fields/clover_codec.hpp"
+#include "fields/paths.hpp"
 #include "target/compile.hpp"
 
 namespace quiver {
@@ -15,21 +16,6 @@ QUIVER_INLINE int place(const Geometry& g, int record) {
 }
 QUIVER_INLINE Block read_block(const std::byte* field, int site, int b) {
   return Exact::read_block({field}, site, b, ReadPath::direct);
-}
-
-// (Q - Q^dagger) / 8
-QUIVER_INLINE Link field_strength(const GaugeView& links, const Coords& site, int mu, int nu) {
-  Link sum{};
-  QUIVER_NO_UNROLL
-  for (int leaf = 0; leaf < 4; leaf++) {
-    Coords x = site;
-    Link loop = Link::identity();
-    QUIVER_NO_UNROLL
-    for (int side = leaf; side < leaf + 4; side++)
-      loop = loop * links.walk(x, side % 2 == 0 ? mu : nu, side % 4 < 2 ? 1 : -1);
-    sum = sum + loop;
-  }
-  return 0.125 * (sum - dagger(sum));
 }
 
 // In the DeGrand-Rossi basis, with the upper sign in block 0,

@@ -12,10 +12,6 @@ namespace {
 // Links that went through a long simulation are unitary to a few hundred roundings.
 double tolerated_error(Format format) { return format == Format::f64 ? 1e-13 : format == Format::f32 ? 2e-6 : 2e-5; }
 
-LinkKernelArgs args_for(const GaugeField& field, const std::array<double, 4>& factor, int boundary) {
-  return {field.lattice().geometry(), field.read(), factor, boundary, nullptr, {}, 0};
-}
-
 Launch over_links(const Lattice& lattice, const char* name, std::string aux) {
   return {.key = lattice.key(name, std::move(aux)),
           .range = {lattice.volume(), 4},
@@ -60,11 +56,21 @@ Links::Links(GaugeField field, LinkFactors factors, int reach, std::string name)
   follow_field();
 }
 
+Links Links::with_signs(GaugeField field, LinkSigns signs, int reach, std::string name) {
+  require(std::abs(signs.time_boundary) == 1, "the time boundary is {}; it must be 1 or -1", signs.time_boundary);
+  Links links(std::move(field), {.time_boundary = signs.time_boundary}, reach, std::move(name));
+  links.signs_ = signs;
+  return links;
+}
+
+LinkKernelArgs Links::kernel_args(const std::array<double, 4>& factor, int boundary) const {
+  return {lattice().geometry(), field_.read(), signs_, factor, boundary, nullptr, {}, reach_};
+}
+
 void Links::follow_field() const {
   if (derived_.version == field_.version()) return;
   derived_ = {};
-  const auto sizes =
-      survey(lattice(), over_links(lattice(), "link_size", ""), link_size_kernel(), args_for(field_, {}, 1));
+  const auto sizes = survey(lattice(), over_links(lattice(), "link_size", ""), link_size_kernel(), kernel_args({}, 1));
   for (int mu = 0; mu < 4; mu++) {
     require(
         std::isfinite(sizes[2 * mu]),
@@ -98,7 +104,7 @@ double Links::compression_error(Recon recon) const {
     const auto found =
         survey(lattice(), over_links(lattice(), "compression_error", fmt::format("recon={}", reals_in(recon))),
                compression_error_kernel(recon),
-               args_for(field_, factors_for(Format::f64, recon), has_phase(recon) ? 1 : factors_.time_boundary));
+               kernel_args(factors_for(Format::f64, recon), has_phase(recon) ? 1 : factors_.time_boundary));
     double error = 0;
     for (int i = 0; i < 8; i++) // an entry above 1 does not fit in fixed point
       error = std::isfinite(found[i]) ? std::max(error, i % 2 == 0 ? found[i] : found[i] - 1) : HUGE_VAL;
@@ -123,8 +129,7 @@ LinkField Links::compress(Format format, Recon recon) const {
   }
   copy.buffer_ = lattice().context().device.allocate(bytes);
 
-  LinkKernelArgs args = args_for(field_, copy.factor_, copy.boundary_);
-  args.reach = reach_;
+  LinkKernelArgs args = kernel_args(copy.factor_, copy.boundary_);
   for (int part = 0; part < 8; part++)
     args.part[part / 4][part % 4] = copy.buffer_.data() + copy.offset_[part / 4][part % 4];
   launch(lattice().context(),

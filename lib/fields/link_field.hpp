@@ -5,11 +5,14 @@
 
 #include "fields/gauge_field.hpp"
 #include "fields/link_codec.hpp"
+#include "fields/link_signs.hpp"
 
 #include <map>
 #include <string>
 
 namespace quiver {
+
+struct LinkKernelArgs;
 
 struct LinkView {
   Source part[2][4]; // [parity][mu]
@@ -70,6 +73,8 @@ public:
   // `reach` is the length of the hops that use these links, 1 or 3, and at most the field's border. Collective. Throws
   // if a link is not finite. `name` ("long links") appears in messages.
   Links(GaugeField field, LinkFactors factors, int reach = 1, std::string name = "links");
+  // For plain links, which stay as they are: the copies take the signs as they are packed.
+  static Links with_signs(GaugeField field, LinkSigns signs, int reach = 1, std::string name = "links");
 
   [[nodiscard]] const GaugeField& field() const { return field_; }
   [[nodiscard]] const Lattice& lattice() const { return field_.lattice(); }
@@ -85,6 +90,7 @@ public:
   [[nodiscard]] const LinkField& in(Format format) const;
 
 private:
+  [[nodiscard]] LinkKernelArgs kernel_args(const std::array<double, 4>& factor, int boundary) const;
   void follow_field() const;
   void settle(Format format) const;
   [[nodiscard]] std::array<double, 4> factors_for(Format format, Recon recon) const;
@@ -93,6 +99,7 @@ private:
 
   GaugeField field_;
   LinkFactors factors_;
+  LinkSigns signs_;
   int reach_;
   std::string name_;
   std::map<Format, Recon> preferred_;

@@ -5,11 +5,12 @@
 namespace quiver {
 namespace {
 
-// The link without its factor.
+// The link with its sign, and without its factor.
 QUIVER_INLINE Link bare_link(const LinkKernelArgs& a, const Coords& x, int mu) {
-  const int t = a.geometry.origin[3] + x[3];
-  const bool crosses = mu == 3 && (t == a.geometry.global[3] - 1 || t == -1);
-  return (crosses ? a.boundary : 1) / a.factor[mu] * a.field.get(x, mu);
+  const Coords global = a.field.global(x);
+  const int times = a.geometry.global[3];
+  const int sign = a.signs.of(global, mu, a.reach, times) * LinkSigns{a.boundary}.of(global, mu, 1, times);
+  return sign / a.factor[mu] * a.field.get(x, mu);
 }
 
 QUIVER_INLINE double largest_entry(const Link& u) {

@@ -9,6 +9,7 @@ namespace quiver {
 struct LinkKernelArgs {
   Geometry geometry;
   GaugeView field;
+  LinkSigns signs;
   std::array<double, 4> factor;
   int boundary;
   double* largest;       // [mu][2], for the two surveys

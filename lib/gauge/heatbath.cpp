@@ -1,9 +1,10 @@
 #include "gauge/heatbath.hpp"
 
+#include "core/error.hpp"
+#include "core/matrix_functions.hpp"
 #include "core/random.hpp"
-#include "gauge/link_launch.hpp"
-#include "gauge/unitary.hpp"
-#include "target/compile.hpp"
+#include "fields/paths.hpp"
+#include "fields/site_launch.hpp"
 
 namespace quiver {
 namespace {
@@ -49,30 +50,20 @@ QUIVER_INLINE bool draw(SU2& g, double alpha, RandomStream& random) {
   return true;
 }
 
-struct UpdateArgs {
-  Geometry geometry;
-  GaugeWriter links;
-  int mu;
-  Parity parity;
-  double beta;
-  std::uint64_t seed;
-  int sweep;
-};
-
 enum class Update { heatbath, overrelaxation };
 
 template <Update update> struct UpdateLinks {
-  using Args = UpdateArgs;
+  double beta = 0;
+  std::uint64_t seed = 0;
+  int sweep = 0;
+  GaugeWriter links = {};
+  int mu = 0;
 
-  static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
-    const Coords x = a.geometry.site(item, a.parity).x;
-    Link staples{};
-    QUIVER_NO_UNROLL
-    for (int n = 0; n < 3; n++) staples = staples + staple(a.links, a.links, a.mu, x, a.mu, across(a.mu, n));
-    Link u = a.links.get(x, a.mu);
-    Link loops = u * dagger(staples);
-    RandomStream random(a.seed, a.geometry.global_index(x),
-                        purpose_of(RandomUse::heatbath, std::uint64_t{4} * a.sweep + a.mu));
+  QUIVER_INLINE void operator()(const Coords& x, int /*row*/) const {
+    const Link around = staples(links, x, mu);
+    Link u = links.get(x, mu);
+    Link loops = u * dagger(around);
+    RandomStream random(seed, links.global_index(x), purpose_of(RandomUse::heatbath, std::uint64_t{4} * sweep + mu));
     QUIVER_UNROLL
     for (int subgroup = 0; subgroup < 3; subgroup++) {
       const int i = subgroup / 2;
@@ -83,28 +74,21 @@ template <Update update> struct UpdateLinks {
       best = length > 1e-100 ? SU2{(1 / length) * best.a, (1 / length) * best.b} : SU2{{1, 0}, {0, 0}};
       SU2 g = best;
       if constexpr (update == Update::heatbath)
-        if (!draw(g, a.beta / 3 * length, random)) continue;
+        if (!draw(g, beta / 3 * length, random)) continue;
       g = g * best;
       unitary::mix_rows(u, i, j, g.a, g.b);
       unitary::mix_rows(loops, i, j, g.a, g.b);
     }
-    a.links.set(x, a.mu, reunitarised(u));
+    links.set(x, mu, reunitarised(u));
   }
 };
 
-template <Update update> void sweep_with(GaugeField& links, const char* name, UpdateArgs args) {
-  require_border(links, 1, name);
-  args.geometry = links.lattice().geometry();
-  Launch what = over_sites(links.lattice(), name, 1, 20, 13);
-  what.range.items /= 2;
-  what.work.flops /= 2;
-  what.work.bytes /= 2;
-  for (args.mu = 0; args.mu < 4; args.mu++)
+template <Update update> void sweep_with(GaugeField& links, const char* name, UpdateLinks<update> step) {
+  links.require_border(1, name);
+  for (step.mu = 0; step.mu < 4; step.mu++)
     for (const Parity parity : {Parity::even, Parity::odd}) {
-      args.parity = parity;
-      args.links = links.update();
-      what.overwritten = {args.links.bytes().subspan(args.mu * args.links.direction_bytes, args.links.direction_bytes)};
-      launch(links.context(), what, compile<UpdateLinks<update>>(), args);
+      step.links = links.update();
+      for_sites(links.lattice(), {name, 1, 20, 13, step.links.bytes(step.mu), parity}, step);
     }
 }
 
@@ -112,11 +96,7 @@ template <Update update> void sweep_with(GaugeField& links, const char* name, Up
 
 void heatbath_sweep(GaugeField& links, double beta, std::uint64_t seed, int sweep) {
   require(std::isfinite(beta) && beta >= 0, "beta is {}; it must be finite and not negative", beta);
-  UpdateArgs args{};
-  args.beta = beta;
-  args.seed = seed;
-  args.sweep = sweep;
-  sweep_with<Update::heatbath>(links, "heatbath", args);
+  sweep_with<Update::heatbath>(links, "heatbath", {beta, seed, sweep});
 }
 
 void overrelaxation_sweep(GaugeField& links) { sweep_with<Update::overrelaxation>(links, "overrelaxation", {}); }

@@ -1,5 +1,5 @@
-// Links for improved staggered quarks. With S_a[X] the two staples that step along a and cross by X, and a, b, c the
-// three directions other than mu in any order,
+// Link smearing. For improved staggered quarks, with S_a[X] the two staples that step along a and cross by X, and a, b,
+// c the three directions other than mu in any order,
 //
 //   fat_mu = (one_link - 6 lepage) U + sum_a S_a[three_staple U + lepage S_a[U]
 //                                               + sum_b S_b[five_staple U + seven_staple S_c[U]]]
@@ -22,10 +22,15 @@ struct PathWeights {
   double five_staple;
   double seven_staple;
   double lepage;
+
+  // Staggered phases give each plaquette a factor of -1. So smearing links that hold them comes to smearing the plain
+  // links with these weights, and putting the phases in afterwards.
+  [[nodiscard]] constexpr PathWeights without_phases() const {
+    return {one_link, naik, -three_staple, five_staple, -seven_staple, lepage};
+  }
 };
 
-// The two steps of HISQ (Follana et al., Phys. Rev. D 75, 2007), for links that hold staggered phases. Those give each
-// plaquette a factor of -1, so the 3- and 7-staples have the opposite of their usual signs.
+// The two steps of HISQ (Follana et al., Phys. Rev. D 75, 2007), for links that hold staggered phases.
 inline constexpr PathWeights hisq_first_step{1.0 / 8, 0, -1.0 / 16, 1.0 / 64, -1.0 / 384, 0};
 inline constexpr PathWeights hisq_second_step{1, -1.0 / 24, -1.0 / 16, 1.0 / 64, -1.0 / 384, -1.0 / 8};
 
@@ -33,5 +38,9 @@ inline constexpr PathWeights hisq_second_step{1, -1.0 / 24, -1.0 / 16, 1.0 / 64,
 void make_fat_links(GaugeField& fat, const GaugeField& links, const PathWeights& weights);
 // The links need a border of 2.
 void make_long_links(GaugeField& out, const GaugeField& links, double naik);
+
+// U' = exp(rho TA(C U^dagger)) U, with C the six staples and TA the traceless antihermitian part (Morningstar and
+// Peardon, Phys. Rev. D 69, 054501). The links need a border of 1.
+void stout_step(GaugeField& out, const GaugeField& links, double rho);
 
 } // namespace quiver

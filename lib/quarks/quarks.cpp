@@ -9,8 +9,8 @@
 namespace quiver {
 namespace {
 
-std::unique_ptr<Links> compressed(GaugeField field, Recon recon, LinkFactors factors = {}, int reach = 1) {
-  auto links = std::make_unique<Links>(std::move(field), factors, reach, reach == 1 ? "links" : "long links");
+std::unique_ptr<Links> compressed(const GaugeField& field, Recon recon, LinkSigns signs = {}, int reach = 1) {
+  auto links = std::make_unique<Links>(Links::with_signs(field, signs, reach, reach == 1 ? "links" : "long links"));
   for (const Format format : {Format::f64, Format::f32, Format::i16}) links->prefer(format, recon);
   return links;
 }
@@ -26,48 +26,47 @@ Quarks staggered_on(std::unique_ptr<Links> links, std::unique_ptr<Links> long_li
 
 } // namespace
 
-Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary, double mu) {
-  multiply_by_signs(links, {.time_boundary = time_boundary});
+Quarks wilson_quarks(const GaugeField& links, double kappa, std::optional<double> csw, int time_boundary, double mu) {
   Quarks quarks;
   if (csw) quarks.clover = std::make_unique<CloverField>(links, CloverCoefficients{kappa * *csw, kappa * *csw});
-  quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
+  quarks.links = compressed(links, Recon::r12, {.time_boundary = time_boundary});
   quarks.action = std::make_unique<Wilson>(
       *quarks.links, WilsonSettings{.kappa = kappa, .clover = quarks.clover.get(), .twist = 2 * kappa * mu});
   quarks.time_hop = 2 * kappa;
   return quarks;
 }
 
-Quarks mobius_quarks(GaugeField links, const MobiusSettings& settings, int time_boundary) {
-  multiply_by_signs(links, {.time_boundary = time_boundary});
+Quarks mobius_quarks(const GaugeField& links, const MobiusSettings& settings, int time_boundary) {
   Quarks quarks;
-  quarks.links = compressed(std::move(links), Recon::r12, {.time_boundary = time_boundary});
+  quarks.links = compressed(links, Recon::r12, {.time_boundary = time_boundary});
   quarks.action = std::make_unique<Mobius>(*quarks.links, settings);
   quarks.walls = std::make_unique<Walls>(*quarks.links, settings);
   return quarks;
 }
 
-Quarks laplace_quarks(GaugeField links, int directions) {
+Quarks laplace_quarks(const GaugeField& links, int directions) {
   Quarks quarks;
-  quarks.links = compressed(std::move(links), Recon::r12);
+  quarks.links = compressed(links, Recon::r12);
   quarks.action = std::make_unique<Laplace>(*quarks.links, LaplaceSettings{0.5 / directions, directions});
   return quarks;
 }
 
-Quarks staggered_quarks(GaugeField links, double mass, int time_boundary) {
-  multiply_by_signs(links, {.time_boundary = time_boundary, .staggered = true});
-  return staggered_on(compressed(std::move(links), Recon::r13), nullptr, mass);
+Quarks staggered_quarks(const GaugeField& links, double mass, int time_boundary) {
+  return staggered_on(compressed(links, Recon::r13, {time_boundary, true}), nullptr, mass);
 }
 
-Quarks hisq_quarks(GaugeField links, double mass, int time_boundary) {
-  multiply_by_signs(links, {.time_boundary = time_boundary, .staggered = true});
-  GaugeField unitary(links.lattice(), 2);
-  make_fat_links(unitary, links, hisq_first_step);
+Quarks hisq_quarks(const GaugeField& links, double mass, int time_boundary) {
+  const Lattice& lattice = links.lattice();
+  GaugeField unitary(lattice, 2);
+  make_fat_links(unitary, links, hisq_first_step.without_phases());
   project_to_u3(unitary);
-  GaugeField fat(links.lattice());
-  make_fat_links(fat, unitary, hisq_second_step);
-  make_long_links(links, unitary, hisq_second_step.naik);
-  auto fat_links = std::make_unique<Links>(std::move(fat), LinkFactors{}, 1, "fat links");
-  return staggered_on(std::move(fat_links), compressed(std::move(links), Recon::r13, {}, 3), mass);
+  GaugeField fat(lattice);
+  make_fat_links(fat, unitary, hisq_second_step.without_phases());
+  GaugeField three_links(lattice, 3);
+  make_long_links(three_links, unitary, hisq_second_step.naik);
+  const LinkSigns signs{time_boundary, true};
+  return staggered_on(std::make_unique<Links>(Links::with_signs(fat, signs, 1, "fat links")),
+                      compressed(three_links, Recon::r13, signs, 3), mass);
 }
 
 } // namespace quiver

@@ -23,16 +23,16 @@ struct Quarks {
 // Beyond this magnitude of a parameter, the norms in a solve can overflow.
 inline constexpr double largest_parameter = 1e15;
 
-// Each takes over the links, and changes them. A time boundary of -1 is antiperiodic. Collective.
+// None changes the links. A time boundary of -1 is antiperiodic. Collective.
 
 // With a clover term if there is a csw, and a twisted mass if mu is not 0.
-Quarks wilson_quarks(GaugeField links, double kappa, std::optional<double> csw, int time_boundary, double mu = 0);
+Quarks wilson_quarks(const GaugeField& links, double kappa, std::optional<double> csw, int time_boundary,
+                     double mu = 0);
 // The coefficients are real, and the same on all slices.
-Quarks mobius_quarks(GaugeField links, const MobiusSettings& settings, int time_boundary);
+Quarks mobius_quarks(const GaugeField& links, const MobiusSettings& settings, int time_boundary);
 // M is minus the covariant Laplacian over twice the number of directions, and is periodic in time too.
-Quarks laplace_quarks(GaugeField links, int directions);
-Quarks staggered_quarks(GaugeField links, double mass, int time_boundary);
-// The links need a border of 3.
-Quarks hisq_quarks(GaugeField links, double mass, int time_boundary);
+Quarks laplace_quarks(const GaugeField& links, int directions);
+Quarks staggered_quarks(const GaugeField& links, double mass, int time_boundary);
+Quarks hisq_quarks(const GaugeField& links, double mass, int time_boundary);
 
 } // namespace quiver

@@ -3,6 +3,8 @@
 #include "core/error.hpp"
 
 #include <cmath>
+#include <cstring>
+#include <mutex>
 
 namespace quiver {
 namespace {
@@ -30,12 +32,36 @@ Options common_to(const Communicator& comm, Options options) {
   return options;
 }
 
+// Destructors free memory, textures and events on whichever device is current.
+std::shared_ptr<const int> claim_device(int number) {
+  static std::mutex turn;
+  static std::weak_ptr<const int> in_use;
+  const std::scoped_lock lock(turn);
+  std::shared_ptr<const int> claim = in_use.lock();
+  if (!claim) in_use = claim = std::make_shared<const int>(number);
+  require(*claim == number, "device {} was asked for, but this process uses device {}; a process has one at a time",
+          number, *claim);
+  return claim;
+}
+
+int ranks_sharing(const Device& device, const Communicator& comm) {
+  const std::size_t mine = std::hash<std::string>()(device.info().id);
+  const std::vector<std::byte> all = comm.gather_all(std::as_bytes(std::span(&mine, 1)));
+  int count = 0;
+  for (int rank = 0; rank < comm.size(); rank++)
+    if (comm.shares_host_with(rank) && std::memcmp(&all[rank * sizeof mine], &mine, sizeof mine) == 0) count++;
+  return count;
+}
+
 } // namespace
 
 Context::Context(const Options& chosen, const Communicator& ranks, int device_index, const Log& output)
     : options(common_to(ranks, chosen)), comm(ranks), log(for_this_rank(output, options, comm)),
-      device(device_index >= 0 ? device_index : comm.device_turn() % Device::count(), options.memory_pool),
-      tuner(device, comm, options, log, profile), reducer(*this), staging(*this), lent(device, comm) {}
+      device_number(claim_device(device_index >= 0 ? device_index : comm.device_turn() % Device::count())),
+      device(*device_number, options.memory_pool), ranks_on_device(ranks_sharing(device, comm)),
+      tuner(device, comm, options, log, profile), reducer(*this), staging(*this), lent(device, comm) {
+  device.share_among(ranks_on_device);
+}
 
 Context::~Context() {
   tuner.save();

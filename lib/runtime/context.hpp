@@ -26,7 +26,9 @@ public:
   Options options;
   Communicator comm;
   Log log;
+  std::shared_ptr<const int> device_number; // all living contexts have the same
   Device device;
+  int ranks_on_device; // this one included
   Profile profile;
   Tuner tuner;
   Reducer reducer;

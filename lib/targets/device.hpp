@@ -18,7 +18,7 @@ struct DeviceInfo {
   std::string name; // "NVIDIA H100 80GB HBM3", or the processor's model
   std::string id;   // equal in two processes that use the same physical device
   bool is_gpu = false;
-  std::size_t memory = 0;
+  std::size_t memory = 0;  // this rank's share of it
   int multiprocessors = 1; // threads on the host target
   int threads_per_multiprocessor = 1;
   int shared_bytes_per_multiprocessor = 0;
@@ -86,6 +86,8 @@ public:
   // Makes this the calling thread's device.
   void select() const;
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  // So that plans count on a share of the memory. It does not limit allocations.
+  void share_among(int ranks) { info_.memory /= ranks; }
 
   // Throws OutOfMemory, with the sizes. The contents are arbitrary.
   Buffer allocate(std::size_t bytes, Memory kind = Memory::device);

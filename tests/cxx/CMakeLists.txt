@@ -5,4 +5,4 @@ if(QUDA_TARGET_TYPE STREQUAL "HOST") # on a GPU, CG is the faster on so small a 
 endif()
 target_compile_options(cxx_api_tests PRIVATE -O0)
 quiver_mpi_test(cxx_api_tests_2_ranks 2 cxx_api_tests)
-quiver_mpi_test(cxx_api_tests_4_ranks 4 cxx_api_tests --gtest_filter=*C33*)
+quiver_mpi_test(cxx_api_tests_4_ranks 4 cxx_api_tests --gtest_filter=*C33*:*OnOneRank*)

@@ -362,4 +362,22 @@ TEST(CxxApi, BadArgumentsThrowAndChangeNothing) {
   EXPECT_LT(twins.error(x, 0, twins.noise(1)), 1e-10);
 }
 
+TEST(CxxApi, AnErrorOnOneRankIsThrownOnAll) {
+  const Context context;
+  const Twins twins(context, {4, 2, 2, 8}, Action::wilson);
+  const Solver solver(twins.matrix, Method::cg);
+  const Vectors b = twins.batch({twins.times(twins.noise(1))});
+  Vectors x = twins.batch({twins.noise(2)});
+  const Vectors& source = context.rank() == context.ranks() - 1 ? x : b;
+  EXPECT_THAT([&] { (void)solver.solve(x, source, 0.1); }, Refuses("the same vectors"));
+  EXPECT_THAT([&] { twins.matrix.apply(x, source); }, Refuses("the same vectors"));
+  EXPECT_TRUE(solver.solve(x, b, 1e-12).converged());
+  EXPECT_LT(twins.error(x, 0, twins.noise(1)), 1e-10);
+}
+
+TEST(CxxApi, ASecondDeviceIsRefused) {
+  const Context context;
+  EXPECT_THAT([&] { Context({1, 1, 1, context.ranks()}, nullptr, 99); }, Refuses("device 99", "one at a time"));
+}
+
 } // namespace

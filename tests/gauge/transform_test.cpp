@@ -34,18 +34,6 @@ TEST(Transform, ReunitarisesAndKeepsZeroLinks) {
   });
 }
 
-TEST(Transform, MultipliesByTheBoundaryAndThePhases) {
-  const reference::Links u = reference::random_links(whole, 5);
-  on_every_split(extents, [&](const Lattice& lattice) {
-    GaugeField links = to_device(lattice, u);
-    multiply_by_signs(links, {.time_boundary = -1});
-    EXPECT_EQ(distance(links, reference::with_time_boundary(u, -1)), 0);
-    multiply_by_signs(links, {.time_boundary = -1, .staggered = true});
-    EXPECT_EQ(distance(links, reference::with_staggered_phases(u)), 0);
-    EXPECT_NEAR(plaquette(links).all, -reference::plaquette(u)[0], 1e-14);
-  });
-}
-
 using SingularValues = std::array<double, 3>;
 
 // V = A S B, with A in U(3) and B in SU(3), whose closest unitary matrix is A B.

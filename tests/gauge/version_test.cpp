@@ -2,7 +2,6 @@
 #include "blas/blas.hpp"
 #include "dirac/wilson.hpp"
 #include "fields/field_transfer.hpp"
-#include "fields/halo.hpp"
 #include "gauge/fixture.hpp"
 #include "gauge/heatbath.hpp"
 #include "gauge/smearing.hpp"
@@ -41,7 +40,7 @@ TEST(LinkVersions, OperatorsFollowEveryKindOfWrite) {
         [] {},
         [&] { field.upload(my_part(lattice, random(2)).data(), {LinkOrder::by_site}); },
         [&] { heatbath_sweep(field, 6, 1, 0); },
-        [&] { multiply_by_signs(field, {.staggered = true}); },
+        [&] { set_to_identity(field); },
         [&] { make_fat_links(field, to_device(lattice, random(3)), hisq_first_step); },
     };
     for (const auto& write : writes) {
@@ -56,32 +55,6 @@ TEST(LinkVersions, OperatorsFollowEveryKindOfWrite) {
       }
     }
   });
-}
-
-// A C++ client's ranks need not drop a lattice at the same time.
-TEST(HaloBuffers, OutliveTheirLatticeWhileANeighbourHasThem) {
-  if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
-  Options options;
-  options.memory_pool = options.tuning = false;
-  Context context(options, all_ranks());
-  const auto connected = [&] {
-    const Lattice lattice(context, {2, 2, 2, 2 * job_size()});
-    lattice.halo_exchange().prepare({0, 0, 0, 512});
-    return std::optional(lattice);
-  };
-  const auto live = [&] { return context.device.memory_use().live; };
-
-  std::optional<Lattice> first = connected();
-  const std::size_t with_one = live();
-  if (all_ranks().rank() == 0) first.reset();
-  EXPECT_GT(live(), with_one / 2);
-  std::optional<Lattice> second = connected();
-  EXPECT_GT(live(), with_one * 3 / 2);
-
-  first.reset();
-  second.reset();
-  const std::optional<Lattice> third = connected();
-  EXPECT_EQ(live(), with_one);
 }
 
 } // namespace

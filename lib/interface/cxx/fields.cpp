@@ -13,6 +13,7 @@ namespace quiver::v1 {
 namespace {
 
 using detail::Access;
+using detail::on_all_ranks;
 
 constexpr SpinorLayout natural_order{.order = SiteOrder::natural};
 constexpr int most_vectors = 128;
@@ -40,7 +41,8 @@ Context::Context(const Extents& rank_grid, const void* mpi_communicator, int dev
   Log log;
   log.verbosity = Verbosity::silent;
   log.stream = stderr;
-  state_ = std::make_shared<detail::ContextState>(Communicator({rank_grid, {}, mpi_communicator}), device, log);
+  const Communicator ranks({rank_grid, {}, mpi_communicator});
+  ranks.call("Context", [&] { state_ = std::make_shared<detail::ContextState>(ranks, device, log); });
 }
 
 int Context::rank() const { return Access::state(*this)->context.comm.rank(); }
@@ -59,24 +61,29 @@ std::size_t Lattice::local_sites() const { return Access::state(*this)->lattice.
 
 Links::Links(const Lattice& lattice, std::span<const std::complex<double>> values) {
   const quiver::Lattice& sites = Access::state(lattice)->lattice;
-  require_size(sites, values.size(), link_reals_per_site / 2, "a field of links");
-  GaugeField field(sites);
-  field.upload(values.data(), {});
-  const double mean = quiver::plaquette(field).all;
-  require(std::isfinite(mean), "the links hold a NaN or an infinity: their plaquette is {}", mean);
-  state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, mean});
+  on_all_ranks(sites.context(), "Links", [&] {
+    require_size(sites, values.size(), link_reals_per_site / 2, "a field of links");
+    GaugeField field(sites);
+    field.upload(values.data(), {});
+    const double mean = quiver::plaquette(field).all;
+    require(std::isfinite(mean), "the links hold a NaN or an infinity: their plaquette is {}", mean);
+    state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, mean});
+  });
 }
 
 Links::Links(const Context& context, const std::string& path) {
-  const Communicator& comm = Access::state(context)->context.comm;
-  GaugeHeader header;
-  comm.fail_together([&] { header = read_gauge_header(path); });
-  const Lattice lattice(context, header.extents);
-  GaugeField field(Access::state(lattice)->lattice);
-  field.upload(read_links(header, comm).data(), {});
-  verify_observables(header, quiver::plaquette(field).all, link_trace(field));
-  reunitarise(field);
-  state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, quiver::plaquette(field).all});
+  quiver::Context& inner = Access::state(context)->context;
+  on_all_ranks(inner, "Links", [&] {
+    const Communicator& comm = inner.comm;
+    GaugeHeader header;
+    comm.fail_together([&] { header = read_gauge_header(path); });
+    const Lattice lattice(context, header.extents);
+    GaugeField field(Access::state(lattice)->lattice);
+    field.upload(read_links(header, comm).data(), {});
+    verify_observables(header, quiver::plaquette(field).all, link_trace(field));
+    reunitarise(field);
+    state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, quiver::plaquette(field).all});
+  });
 }
 
 Lattice Links::lattice() const { return Access::state(*this)->owner; }
@@ -85,12 +92,14 @@ double Links::plaquette() const { return Access::state(*this)->plaquette; }
 Vectors::Vectors(const Operator& like, int count) {
   const detail::OperatorState& matrix = *Access::state(like);
   const Action& action = *matrix.quarks.action;
-  action.lattice().context().comm.require_agreement("the batch", fmt::format("count={}", count));
-  require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,
-          most_vectors);
-  Field field(action.lattice(), action.shape(2), Format::f64, count);
-  blas::zero(field);
-  state_ = std::make_shared<detail::VectorsState>(detail::VectorsState{matrix.owner, field});
+  on_all_ranks(action.lattice().context(), "Vectors", [&] {
+    action.lattice().context().comm.require_agreement("the batch", fmt::format("count={}", count));
+    require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,
+            most_vectors);
+    Field field(action.lattice(), action.shape(2), Format::f64, count);
+    blas::zero(field);
+    state_ = std::make_shared<detail::VectorsState>(detail::VectorsState{matrix.owner, field});
+  });
 }
 
 int Vectors::count() const { return Access::state(*this)->field.size(); }
@@ -102,16 +111,21 @@ std::size_t Vectors::local_size() const {
 
 void Vectors::set(int k, std::span<const std::complex<double>> values) {
   Field& field = Access::state(*this)->field;
-  require_vector(field, k);
-  require_size(field.lattice(), values.size(), field.shape().cell, "a vector");
-  upload(field, k, values.data(), natural_order);
+  on_all_ranks(field.context(), "Vectors::set", [&] {
+    require_vector(field, k);
+    require_size(field.lattice(), values.size(), field.shape().cell, "a vector");
+    upload(field, k, values.data(), natural_order);
+  });
 }
 
 std::vector<std::complex<double>> Vectors::get(int k) const {
   const Field& field = Access::state(*this)->field;
-  require_vector(field, k);
-  std::vector<std::complex<double>> values(local_size());
-  download(values.data(), field, k, natural_order);
+  std::vector<std::complex<double>> values;
+  on_all_ranks(field.context(), "Vectors::get", [&] {
+    require_vector(field, k);
+    values.resize(local_size());
+    download(values.data(), field, k, natural_order);
+  });
   return values;
 }
 

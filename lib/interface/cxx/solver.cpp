@@ -10,6 +10,7 @@ namespace quiver::v1 {
 namespace {
 
 using detail::Access;
+using detail::on_all_ranks;
 
 const Communicator& ranks_of(const Action& action) { return action.lattice().context().comm; }
 
@@ -21,20 +22,18 @@ void require_parameter(const Links& links, const char* name, double value, bool 
   require(value <= largest_parameter, "{} is {}; it must be at most {:g}", name, value, largest_parameter);
 }
 
-// `make` gets a copy of the links with a border of `reach`, and the sign of the time boundary.
+// `make` gets the links, and the sign of the time boundary. The action's hops have the length `reach`.
 Operator operator_on(const Links& links, int reach, TimeBoundary time,
-                     const std::function<Quarks(GaugeField, int)>& make) {
+                     const std::function<Quarks(const GaugeField&, int)>& make) {
   const detail::LinksState& plain = *Access::state(links);
-  const quiver::Lattice& lattice = plain.field.lattice();
   const int sign = time == TimeBoundary::periodic ? 1 : -1;
-  lattice.context().comm.require_agreement("the operator", fmt::format("reach={} time_boundary={}", reach, sign));
-  GaugeField copy(lattice, reach);
-  {
-    const Buffer array = lattice.context().device.allocate(4 * sizeof(Link) * lattice.volume());
-    plain.field.download(array.data(), {.location = Location::device});
-    copy.upload(array.data(), {.location = Location::device});
-  }
-  return Access::make<Operator>(detail::OperatorState{plain.owner, make(std::move(copy), sign)});
+  Quarks quarks;
+  on_all_ranks(plain.field.context(), "Operator", [&] {
+    plain.field.context().comm.require_agreement("the operator", fmt::format("reach={} time_boundary={}", reach, sign));
+    plain.field.lattice().require_depth(reach);
+    quarks = make(plain.field, sign);
+  });
+  return Access::make<Operator>(detail::OperatorState{plain.owner, std::move(quarks)});
 }
 
 void require_operands(const Action& action, const Field& out, const Field& in) {
@@ -50,8 +49,10 @@ void require_operands(const Action& action, const Field& out, const Field& in) {
 
 void multiply(const Operator& matrix, Vectors& out, const Vectors& in, Dagger dagger) {
   const Action& action = *Access::state(matrix)->quarks.action;
-  require_operands(action, Access::state(out)->field, Access::state(in)->field);
-  action.full(Access::state(out)->field, Access::state(in)->field, {.dagger = dagger});
+  on_all_ranks(action.lattice().context(), "Operator::apply", [&] {
+    require_operands(action, Access::state(out)->field, Access::state(in)->field);
+    action.full(Access::state(out)->field, Access::state(in)->field, {.dagger = dagger});
+  });
 }
 
 Inverse inverse_for(const Action& action, Method method) {
@@ -77,15 +78,13 @@ const Ending& ending_of(const Report& report, int k) {
 
 Operator Operator::wilson(const Links& links, double kappa, TimeBoundary time) {
   require_parameter(links, "kappa", kappa);
-  return operator_on(links, 1, time,
-                     [&](GaugeField u, int sign) { return wilson_quarks(std::move(u), kappa, {}, sign); });
+  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return wilson_quarks(u, kappa, {}, sign); });
 }
 
 Operator Operator::clover(const Links& links, double kappa, double csw, TimeBoundary time) {
   require_parameter(links, "kappa", kappa);
   require_parameter(links, "csw", csw, true);
-  return operator_on(links, 1, time,
-                     [&](GaugeField u, int sign) { return wilson_quarks(std::move(u), kappa, csw, sign); });
+  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return wilson_quarks(u, kappa, csw, sign); });
 }
 
 Operator Operator::twisted_mass(const Links& links, double kappa, double mu, double csw, TimeBoundary time) {
@@ -93,20 +92,19 @@ Operator Operator::twisted_mass(const Links& links, double kappa, double mu, dou
   require_parameter(links, "csw", csw, true);
   Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("mu={}", mu));
   require(std::abs(mu) <= largest_parameter, "mu is {0}; it must be from -{1:g} to {1:g}", mu, largest_parameter);
-  return operator_on(links, 1, time, [&](GaugeField u, int sign) {
-    return wilson_quarks(std::move(u), kappa, csw != 0 ? std::optional(csw) : std::nullopt, sign, mu);
+  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) {
+    return wilson_quarks(u, kappa, csw != 0 ? std::optional(csw) : std::nullopt, sign, mu);
   });
 }
 
 Operator Operator::staggered(const Links& links, double mass, TimeBoundary time) {
   require_parameter(links, "mass", mass);
-  return operator_on(links, 1, time,
-                     [&](GaugeField u, int sign) { return staggered_quarks(std::move(u), mass, sign); });
+  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return staggered_quarks(u, mass, sign); });
 }
 
 Operator Operator::hisq(const Links& links, double mass, TimeBoundary time) {
   require_parameter(links, "mass", mass);
-  return operator_on(links, 3, time, [&](GaugeField u, int sign) { return hisq_quarks(std::move(u), mass, sign); });
+  return operator_on(links, 3, time, [&](const GaugeField& u, int sign) { return hisq_quarks(u, mass, sign); });
 }
 
 void Operator::apply(Vectors& out, const Vectors& in) const { multiply(*this, out, in, Dagger::no); }
@@ -129,23 +127,28 @@ Reason Report::reason(int k) const {
 
 Solver::Solver(const Operator& matrix, Method method) {
   const auto& owner = Access::state(matrix);
-  state_ =
-      std::make_shared<detail::SolverState>(detail::SolverState{owner, inverse_for(*owner->quarks.action, method)});
+  on_all_ranks(owner->quarks.action->lattice().context(), "Solver", [&] {
+    state_ =
+        std::make_shared<detail::SolverState>(detail::SolverState{owner, inverse_for(*owner->quarks.action, method)});
+  });
 }
 
 Report Solver::solve(Vectors& x, const Vectors& b, double tolerance, int max_iterations) const {
   const detail::SolverState& solver = *Access::state(*this);
   const Quarks& quarks = solver.owner->quarks;
-  Field& solutions = Access::state(x)->field;
-  const Field& sources = Access::state(b)->field;
-  ranks_of(*quarks.action)
-      .require_agreement("the solve", fmt::format("tolerance={} max_iterations={}", tolerance, max_iterations));
-  require(tolerance > 0 && tolerance < 1, "the tolerance is {}; it must lie between 0 and 1", tolerance);
-  require(max_iterations > 0, "max_iterations is {}; it must be positive", max_iterations);
-  require_operands(*quarks.action, solutions, sources);
-  SolveReport report = solve_to_goal(quarks, solver.inverse, solutions, sources, {tolerance, max_iterations});
-  if (!report.converged()) sources.context().log.warn(describe_failure(report, tolerance, "tolerance"));
-  sources.context().tuner.save();
+  SolveReport report;
+  on_all_ranks(quarks.action->lattice().context(), "Solver::solve", [&] {
+    Field& solutions = Access::state(x)->field;
+    const Field& sources = Access::state(b)->field;
+    ranks_of(*quarks.action)
+        .require_agreement("the solve", fmt::format("tolerance={} max_iterations={}", tolerance, max_iterations));
+    require(tolerance > 0 && tolerance < 1, "the tolerance is {}; it must lie between 0 and 1", tolerance);
+    require(max_iterations > 0, "max_iterations is {}; it must be positive", max_iterations);
+    require_operands(*quarks.action, solutions, sources);
+    report = solve_to_goal(quarks, solver.inverse, solutions, sources, {tolerance, max_iterations});
+    if (!report.converged()) sources.context().log.warn(describe_failure(report, tolerance, "tolerance"));
+    sources.context().tuner.save();
+  });
   return Access::make<Report>(detail::ReportState{std::move(report)});
 }
 

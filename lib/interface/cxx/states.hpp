@@ -62,4 +62,12 @@ struct Access {
   }
 };
 
+// Every collective call runs in this, so that an error on one rank is thrown on all.
+inline void on_all_ranks(quiver::Context& context, const char* name, const std::function<void()>& work) {
+  context.comm.call(name, [&] {
+    context.device.select();
+    work();
+  });
+}
+
 } // namespace quiver::detail

@@ -1,7 +1,8 @@
-// Projections of one matrix onto SU(3) and U(3). Both leave a zero matrix, the link of an open boundary, as it is.
+// Functions of one colour matrix, in double precision. The projections onto SU(3) and U(3) leave a zero matrix, the
+// link of an open boundary, as it is.
 #pragma once
 
-#include "fields/gauge_field.hpp"
+#include "core/colour.hpp"
 
 namespace quiver {
 
@@ -67,6 +68,57 @@ QUIVER_INLINE void order(Link& m, Link& rotation, int i, int j) {
 }
 
 } // namespace unitary
+
+// Re tr(a^dagger b)
+QUIVER_INLINE double re_dot(const Link& a, const Link& b) {
+  double sum = 0;
+  QUIVER_UNROLL
+  for (int i = 0; i < 3; i++) add_re_dot(sum, a[i], b[i]);
+  return sum;
+}
+
+// (M - M^dagger) / 2, less a third of its trace: the projection onto the algebra su(3).
+QUIVER_INLINE Link traceless_antihermitian(const Link& m) {
+  Link x = 0.5 * (m - dagger(m));
+  const double mean = trace(x).im / 3;
+  QUIVER_UNROLL
+  for (int i = 0; i < 3; i++) x[i][i].im -= mean;
+  return x;
+}
+
+// For X in su(3), exact to rounding. Since X^3 = det X - |X|^2 X / 2 (Cayley and Hamilton), a power series is three
+// numbers c_0 + c_1 X + c_2 X^2. They are summed for a fraction 2^-n of X that is small enough, and squared n times.
+QUIVER_INLINE Link exponential(const Link& whole) {
+  using C = Complex<double>;
+  constexpr int terms = 17;         // 1 / 18! is below the rounding error
+  constexpr int most_halvings = 60; // ends the loop for an infinity
+  double scale = 1;
+  int halvings = 0;
+  for (const double size2 = re_dot(whole, whole); size2 * scale * scale > 1 && halvings < most_halvings; halvings++)
+    scale /= 2;
+  const Link x = scale * whole;
+  const C det{0, determinant(x).im};
+  const double linear = -re_dot(x, x) / 2;
+
+  C c0{1, 0};
+  C c1{};
+  C c2{};
+  QUIVER_UNROLL
+  for (int k = terms; k > 0; k--) {
+    const C top = c2;
+    c2 = (1.0 / k) * c1;
+    c1 = (1.0 / k) * mad(linear, top, c0);
+    c0 = mad(1.0 / k, det * top, C{1, 0});
+  }
+  for (; halvings > 0; halvings--) {
+    const C cubic = 2.0 * (c1 * c2);
+    const C quartic = c2 * c2;
+    c2 = mad(linear, quartic, mad(2.0 * c0, c2, c1 * c1));
+    c1 = mad(det, quartic, mad(linear, cubic, 2.0 * (c0 * c1)));
+    c0 = mad(det, cubic, c0 * c0);
+  }
+  return mad(c0, Link::identity(), mad(c1, x, mad(c2, x * x, Link{})));
+}
 
 // Removes rounding errors from a matrix in SU(3): Gram-Schmidt on two rows, which fix the third.
 QUIVER_INLINE Link reunitarised(const Link& u) {

@@ -1,0 +1,1 @@
+quiver_layer(dynamics KERNELS hmc.cpp wilson_gauge.cpp USES gauge)

@@ -1,0 +1,96 @@
+// Runs a formula of link algebra on all sites, as one kernel. A formula is a struct of views and numbers with
+//
+//   QUIVER_INLINE void operator()(const Coords& x, int row) const;
+//
+// which returns a double instead if it is to be summed. Rows are usually directions. Only sources that compile kernels
+// include this.
+#pragma once
+
+#include "fields/site_field.hpp"
+#include "runtime/context.hpp"
+#include "runtime/launch.hpp"
+#include "target/compile.hpp"
+
+#include <algorithm>
+
+namespace quiver {
+
+struct SiteWork {
+  const char* name;
+  int rows;
+  int matrices; // that a row reads and writes at a site,
+  int products; // and the pairs of them that it multiplies
+  std::span<std::byte> overwritten = {};
+  std::optional<Parity> parity = {}; // if the other is left out
+};
+
+namespace site_launch {
+
+template <class Formula> struct SiteArgs {
+  Geometry geometry;
+  bool one_parity;
+  Parity parity;
+  int row_stride; // in sites, where rows are time slices
+  Formula formula;
+
+  [[nodiscard]] QUIVER_INLINE auto at(int item, int row) const {
+    return formula((one_parity ? geometry.site(item, parity) : geometry.natural_site(row * row_stride + item)).x, row);
+  }
+};
+
+template <class Formula> struct Each {
+  using Args = SiteArgs<Formula>;
+  static QUIVER_INLINE void run(const Args& a, int item, int row) { a.at(item, row); }
+};
+
+template <class Formula> struct Sum {
+  using Args = SiteArgs<Formula>;
+  static constexpr int sums = 1;
+  static QUIVER_INLINE void run(double (&sum)[sums], const Args& a, int item, int row) { sum[0] += a.at(item, row); }
+};
+
+inline Launch describe(const Lattice& lattice, const SiteWork& work, int sites) {
+  constexpr int flops_per_product = 198;
+  const double count = static_cast<double>(sites) * work.rows;
+  return {.key = lattice.key(work.name),
+          .range = {sites, work.rows},
+          .work = {Activity::gauge, count * work.products * flops_per_product, count * work.matrices * sizeof(Link)},
+          .overwritten = {work.overwritten},
+          .rare = true,
+          .rows_share_data = work.products > 1};
+}
+
+} // namespace site_launch
+
+template <class Formula> void for_sites(const Lattice& lattice, const SiteWork& work, const Formula& formula) {
+  launch(lattice.context(),
+         site_launch::describe(lattice, work, work.parity ? lattice.half_volume() : lattice.volume()),
+         compile<site_launch::Each<Formula>>(),
+         {lattice.geometry(), work.parity.has_value(), work.parity.value_or(Parity::even), 0, formula});
+}
+
+// For each row, over both parities and all ranks. Collective.
+template <class Formula>
+std::vector<double> sum_over_sites(const Lattice& lattice, const SiteWork& work, const Formula& formula) {
+  return reduce(lattice.context(), site_launch::describe(lattice, work, lattice.volume()),
+                compile<site_launch::Sum<Formula>>(), {lattice.geometry(), false, Parity::even, 0, formula});
+}
+
+// For each global time. The formula's row is the local time, whatever work.rows says. Collective.
+template <class Formula>
+std::vector<double> sum_by_time_slice(const Lattice& lattice, SiteWork work, const Formula& formula) {
+  work.rows = lattice.local()[3];
+  const int sites = lattice.volume() / work.rows;
+  std::vector<double> all(lattice.global()[3]);
+  {
+    const Context::Isolation each_rank_alone(lattice.context());
+    std::ranges::copy(reduce(lattice.context(), site_launch::describe(lattice, work, sites),
+                             compile<site_launch::Sum<Formula>>(),
+                             {lattice.geometry(), false, Parity::even, sites, formula}),
+                      all.begin() + lattice.geometry().origin[3]);
+  }
+  lattice.context().comm.sum(all);
+  return all;
+}
+
+} // namespace quiver

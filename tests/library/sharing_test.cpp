@@ -1,0 +1,42 @@
+// What the ranks of one host share.
+#include "fields/halo.hpp"
+#include "library/fixtures.hpp"
+#include "support/ranks.hpp"
+
+namespace quiver::test {
+namespace {
+
+// A C++ client's ranks need not drop a lattice at the same time.
+TEST(HaloBuffers, OutliveTheirLatticeWhileANeighbourHasThem) {
+  if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
+  Options options;
+  options.memory_pool = options.tuning = false;
+  Context context(options, all_ranks());
+  const auto connected = [&] {
+    const Lattice lattice(context, {2, 2, 2, 2 * job_size()});
+    lattice.halo_exchange().prepare({0, 0, 0, 512});
+    return std::optional(lattice);
+  };
+  const auto live = [&] { return context.device.memory_use().live; };
+
+  std::optional<Lattice> first = connected();
+  const std::size_t with_one = live();
+  if (all_ranks().rank() == 0) first.reset();
+  EXPECT_GT(live(), with_one / 2);
+  std::optional<Lattice> second = connected();
+  EXPECT_GT(live(), with_one * 3 / 2);
+
+  first.reset();
+  second.reset();
+  const std::optional<Lattice> third = connected();
+  EXPECT_EQ(live(), with_one);
+}
+
+TEST(DeviceMemory, IsDividedAmongTheRanksThatShareIt) {
+  if (Device::count() > 1) GTEST_SKIP() << "these ranks need not share a device";
+  const std::size_t whole = Context(untuned()).device.info().memory;
+  EXPECT_EQ(Context(untuned(), all_ranks()).device.info().memory, whole / job_size());
+}
+
+} // namespace
+} // namespace quiver::test
