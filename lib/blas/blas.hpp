@@ -34,20 +34,8 @@ void caxpby(Field& y, Coefs a, const Field& x, Coefs b, const Live& live = {});
 void cxpaypbz(Field& z, const Field& x, Coefs a, const Field& y, Coefs b, const Live& live = {});
 // y* += a x; x = b z + c x
 void axpy_bzpcx(Field& y, Field& x, Reals a, Reals b, const Field& z, Reals c, const Live& live = {});
-// y* += a x; x = z + b x
-void axpy_zpbx(Field& y, Field& x, Reals a, const Field& z, Reals b, const Live& live = {});
-// z* += a x + b y; y -= b w
-void caxpbypz_ymbw(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Live& live = {});
-// x = a x; y* += b x
-void cabxpy_ax(Field& y, Field& x, Reals a, Coefs b, const Live& live = {});
 // y* += a x; x -= a z
 void caxpy_xmaz(Field& y, Field& x, Coefs a, const Field& z, const Live& live = {});
-// y* += a w; z -= a x; w = z + b w
-void triple_cg_update(Field& y, Field& z, Field& w, Reals a, const Field& x, Reals b, const Live& live = {});
-// y* += a x; z += b x
-void caxpy_bxpz(Field& y, Field& z, Coefs a, const Field& x, Coefs b, const Live& live = {});
-// y* += a x; x += b z
-void caxpy_bzpx(Field& y, Field& x, Coefs a, Coefs b, const Field& z, const Live& live = {});
 
 struct NormAndChange {
   Scalars norm2;
@@ -81,17 +69,11 @@ Scalars axpbyz_norm(Field& z, Reals a, const Field& x, Reals b, const Field& y, 
 NormAndChange axpy_cg_norm(Field& y, Reals a, const Field& x, const Live& live = {});
 // y* += a x; |y|^2
 Scalars caxpy_norm(Field& y, Coefs a, const Field& x, const Live& live = {});
-// x = a x; z* = y* + b x; |z|^2
-Scalars cabxpyz_ax_norm(Field& z, Field& x, Reals a, Coefs b, const Field& y, const Live& live = {});
-// y* += a x; <z,y>
-Complexes caxpy_dot_zy(Field& y, Coefs a, const Field& x, const Field& z, const Live& live = {});
 // y* += a x; Re <x,y>
 Scalars axpy_re_dot(Field& y, Reals a, const Field& x, const Live& live = {});
 // z* += a x + b y; y -= b w; <v,y>, |y|^2
 DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Field& v,
                                   const Live& live = {});
-// |x*|^2, |y|^2, Re <y,z>
-NormsAndValue triple_cg_reduction(const Field& x, const Field& y, const Field& z, const Live& live = {});
 
 // |x|^2, |r|^2, and the mean over sites of |r|^2 / |x|^2, to which a site where x is zero contributes 1. Any formats.
 NormsAndValue heavy_quark_norms(const Field& x, const Field& r, const Live& live = {});

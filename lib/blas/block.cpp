@@ -143,10 +143,4 @@ void caxpyz_block(Set& w, const Matrices& a, const Set& x, const Set& y, const L
          update_block_kernel((x.empty() ? first : x.front()).format(), first.format(), first.shape().cell), args);
 }
 
-void axpy_bzpcx_block(Field& z, Field& x, Reals a, Reals b, const Field& y, Reals c, const Live& live) {
-  Field repeated = y.like(y.format(), 0);
-  for (int i = 0; i < x.size(); i++) repeated.append(y);
-  axpy_bzpcx(z, x, a, b, repeated, c, live);
-}
-
 } // namespace quiver::blas

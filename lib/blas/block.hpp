@@ -29,7 +29,4 @@ void caxpy_block(Set& y, const Matrices& a, const Set& x, const Live& live = {})
 // w_j = y_j + sum over i of a_ij x_i
 void caxpyz_block(Set& w, const Matrices& a, const Set& x, const Set& y, const Live& live = {});
 
-// z_i += a_i x_i; x_i = b_i y + c_i x_i, where z and x are batches and y is one vector: the step of multi-shift CG.
-void axpy_bzpcx_block(Field& z, Field& x, Reals a, Reals b, const Field& y, Reals c, const Live& live = {});
-
 } // namespace quiver::blas

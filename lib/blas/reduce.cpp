@@ -52,23 +52,6 @@ struct CaxpyNorm {
   }
 };
 
-struct CabxpyzAxNorm {
-  static constexpr Usage usage{"cabxpyz_ax_norm", X | Y, X | Z, Y | Z, 7, 1};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.x = e.a.re * e.x;
-    e.z = mad(e.b, e.x, e.y);
-    add_norm2(e.sum[0], e.z);
-  }
-};
-
-struct CaxpyDotZy {
-  static constexpr Usage usage{"caxpy_dot_zy", X | Y | Z, Y, Y, 8, 2};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.y = mad(e.a, e.x, e.y);
-    add_dot(e.sum[0], e.sum[1], e.z, e.y);
-  }
-};
-
 struct BicgstabUpdate {
   static constexpr Usage usage{"caxpbypz_ymbw_dot_norm", X | Y | Z | W | V, Y | Z, Z, 18, 3};
   static QUIVER_INLINE void apply(auto& e) {
@@ -76,15 +59,6 @@ struct BicgstabUpdate {
     e.y = mad(-e.b, e.w, e.y);
     add_dot(e.sum[0], e.sum[1], e.v, e.y);
     add_norm2(e.sum[2], e.y);
-  }
-};
-
-struct TripleCgReduction {
-  static constexpr Usage usage{"triple_cg_reduction", X | Y | Z, 0, X, 6, 3};
-  static QUIVER_INLINE void apply(auto& e) {
-    add_norm2(e.sum[0], e.x);
-    add_norm2(e.sum[1], e.y);
-    add_re_dot(e.sum[2], e.y, e.z);
   }
 };
 
@@ -120,23 +94,10 @@ Scalars caxpy_norm(Field& y, Coefs a, const Field& x, const Live& live) {
   return run<CaxpyNorm>({{&x, &y}, {a}}, live).real(0);
 }
 
-Scalars cabxpyz_ax_norm(Field& z, Field& x, Reals a, Coefs b, const Field& y, const Live& live) {
-  return run<CabxpyzAxNorm>({{&x, &y, &z}, {a, b}}, live).real(0);
-}
-
-Complexes caxpy_dot_zy(Field& y, Coefs a, const Field& x, const Field& z, const Live& live) {
-  return run<CaxpyDotZy>({{&x, &y, &z}, {a}}, live).complex(0);
-}
-
 DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Field& v,
                                   const Live& live) {
   const Sums sums = run<BicgstabUpdate>({{&x, &y, &z, &w, &v}, {a, b}}, live);
   return {sums.complex(0), sums.real(2)};
-}
-
-NormsAndValue triple_cg_reduction(const Field& x, const Field& y, const Field& z, const Live& live) {
-  const Sums sums = run<TripleCgReduction>({{&x, &y, &z}}, live);
-  return {sums.real(0), sums.real(1), sums.real(2)};
 }
 
 void queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live) {

@@ -52,22 +52,6 @@ struct AxpyBzpcx {
   }
 };
 
-struct CaxpbypzYmbw {
-  static constexpr Usage usage{"caxpbypz_ymbw", X | Y | Z | W, Y | Z, Z, 12};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.z = mad(e.a, e.x, mad(e.b, e.y, e.z));
-    e.y = mad(-e.b, e.w, e.y);
-  }
-};
-
-struct CabxpyAx {
-  static constexpr Usage usage{"cabxpy_ax", X | Y, X | Y, Y, 5};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.x = e.a.re * e.x;
-    e.y = mad(e.b, e.x, e.y);
-  }
-};
-
 struct CaxpyXmaz {
   static constexpr Usage usage{"caxpy_xmaz", X | Y | Z, X | Y, Y, 8};
   static QUIVER_INLINE void apply(auto& e) {
@@ -80,31 +64,6 @@ struct CaxpyXmaz {
     if (step == nullptr) return given;
     const double* sum = step + 4 * row;
     return (sum[2] > 0 ? given.re / sum[2] : 0) * Complex<double>{sum[0], sum[1]};
-  }
-};
-
-struct TripleCgUpdate {
-  static constexpr Usage usage{"triple_cg_update", X | Y | Z | W, Y | Z | W, Y, 6};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.y = mad(e.a.re, e.w, e.y);
-    e.z = mad(-e.a.re, e.x, e.z);
-    e.w = mad(e.b.re, e.w, e.z);
-  }
-};
-
-struct CaxpyBxpz {
-  static constexpr Usage usage{"caxpy_bxpz", X | Y | Z, Y | Z, Y, 8};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.y = mad(e.a, e.x, e.y);
-    e.z = mad(e.b, e.x, e.z);
-  }
-};
-
-struct CaxpyBzpx {
-  static constexpr Usage usage{"caxpy_bzpx", X | Y | Z, X | Y, Y, 8};
-  static QUIVER_INLINE void apply(auto& e) {
-    e.y = mad(e.a, e.x, e.y);
-    e.x = mad(e.b, e.z, e.x);
   }
 };
 
@@ -150,34 +109,12 @@ void axpy_bzpcx(Field& y, Field& x, Reals a, Reals b, const Field& z, Reals c, c
   run<AxpyBzpcx>({{&x, &y, &z}, {a, b, c}}, live);
 }
 
-void axpy_zpbx(Field& y, Field& x, Reals a, const Field& z, Reals b, const Live& live) {
-  axpy_bzpcx(y, x, a, 1, z, b, live);
-}
-
-void caxpbypz_ymbw(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Live& live) {
-  run<CaxpbypzYmbw>({{&x, &y, &z, &w}, {a, b}}, live);
-}
-
-void cabxpy_ax(Field& y, Field& x, Reals a, Coefs b, const Live& live) { run<CabxpyAx>({{&x, &y}, {a, b}}, live); }
-
 void caxpy_xmaz(Field& y, Field& x, Coefs a, const Field& z, const Live& live) {
   run<CaxpyXmaz>({{&x, &y, &z}, {a}}, live);
 }
 
 void caxpy_xmaz(Field& y, Field& x, Reals omega, DeviceStep step, const Field& z, const Live& live) {
   run<CaxpyXmaz>({{&x, &y, &z}, {omega}, step.sums}, live);
-}
-
-void triple_cg_update(Field& y, Field& z, Field& w, Reals a, const Field& x, Reals b, const Live& live) {
-  run<TripleCgUpdate>({{&x, &y, &z, &w}, {a, b}}, live);
-}
-
-void caxpy_bxpz(Field& y, Field& z, Coefs a, const Field& x, Coefs b, const Live& live) {
-  run<CaxpyBxpz>({{&x, &y, &z}, {a, b}}, live);
-}
-
-void caxpy_bzpx(Field& y, Field& x, Coefs a, Coefs b, const Field& z, const Live& live) {
-  run<CaxpyBzpx>({{&x, &y, &z}, {a, b}}, live);
 }
 
 void queued::axpbyz(Field& z, const Field& x, const Field& y, OnDevice ab, const Mask& live) {

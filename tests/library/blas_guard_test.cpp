@@ -46,7 +46,7 @@ TEST_F(Blas, RefusesFormatsThatNoKernelMixes) {
   Field precise = noise(Format::f64);
   EXPECT_TRUE(refuses([&] { blas::caxpy(y, 1.0, precise); }, {"caxpy", "single", "double"}));
   EXPECT_TRUE(refuses([&] { blas::axpbyz(y, 1, x, 1, precise); }, {"axpbyz", "single", "double"}));
-  EXPECT_TRUE(refuses([&] { blas::caxpy_bxpz(precise, y, 1.0, noise(Format::i16), 1.0); }, {"half", "single"}));
+  EXPECT_TRUE(refuses([&] { blas::caxpy_xmaz(precise, y, 1.0, noise(Format::i16)); }, {"half", "single"}));
   EXPECT_TRUE(refuses([&] { blas::dot_block({x, precise}, {precise}); }, {"mixes single and double"}));
   EXPECT_TRUE(refuses([&] { blas::dot_block({precise}, {x}); }, {"less precise"}));
   EXPECT_EQ(contents(y), y_before);

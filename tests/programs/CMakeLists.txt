@@ -40,8 +40,10 @@ add_test(NAME invert_multigrid_twisted COMMAND invert_test ${twisted_multigrid} 
 set_tests_properties(invert_multigrid_twisted PROPERTIES FAIL_REGULAR_EXPRESSION "not converged")
 add_test(NAME invert_multigrid_auto COMMAND invert_test ${multigrid} --mg-auto true)
 
+quiver_layer(blas_extra KERNELS blas/extra.cpp USES blas)
+target_include_directories(quiver_blas_extra PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 add_executable(blas_test blas_test.cpp blas/kernels.cpp blas/trial.cpp)
-target_link_libraries(blas_test PRIVATE quiver_programs quiver_interface quiver_blas)
+target_link_libraries(blas_test PRIVATE quiver_programs quiver_interface quiver_blas_extra)
 add_test(NAME blas_matrix COMMAND blas_test --enable-testing true)
 add_test(NAME blas_wide_blocks COMMAND blas_test --enable-testing true --dim 4 4 2 4 --gtest_filter=*DotProduct*_block*)
 add_test(NAME blas_benchmark COMMAND blas_test --dim 4 6 2 8 --prec half --prec-sloppy double --batch 2 --niter 2)

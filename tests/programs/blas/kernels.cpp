@@ -1,5 +1,7 @@
 #include "programs/blas/kernels.hpp"
 
+#include "programs/blas/extra.hpp"
+
 namespace quiver::programs {
 namespace {
 
