@@ -1,6 +1,7 @@
 # quiver_kernel_fingerprint(SOURCE)
 #
-# Makes the build write SOURCE, which defines kernel_fingerprint(): a hash of the kernels' sources and of the toolchain.
+# Makes the build write SOURCE, which defines kernel_fingerprint(): a hash of the toolchain and of all the library's
+# sources, since any of them may hold a kernel or give its settings their meaning.
 # The build runs this same file as a script whenever one of those changes.
 
 if(CMAKE_SCRIPT_MODE_FILE)
@@ -17,13 +18,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 function(quiver_kernel_fingerprint output)
-  set(patterns)
-  foreach(layer core targets runtime fields blas gauge dirac multigrid)
-    foreach(extension cpp hpp cu cuh)
-      list(APPEND patterns ${PROJECT_SOURCE_DIR}/lib/${layer}/*.${extension})
-    endforeach()
-  endforeach()
-  file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+  file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/*.?pp)
   list(SORT sources)
 
   # The manifest is rewritten only when it differs, so it also notices a removed source or another compiler.

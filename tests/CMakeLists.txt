@@ -36,6 +36,10 @@ if(QUIVER_SANITIZE) # Eigen chooses this allocator in instrumented code, whose m
   add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=0)
 endif()
 
+add_library(quiver_filter_check OBJECT support/filter_check.cpp)
+target_include_directories(quiver_filter_check SYSTEM PRIVATE $<TARGET_PROPERTY:GTest::gtest,INTERFACE_INCLUDE_DIRECTORIES>)
+target_sources(GTest::gtest INTERFACE $<TARGET_OBJECTS:quiver_filter_check>)
+
 foreach(folder reference programs comm tune io gauge library dirac api multigrid solvers eigen milc chroma cli)
   add_subdirectory(${folder})
 endforeach()

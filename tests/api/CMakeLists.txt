@@ -26,6 +26,12 @@ endforeach()
 quiver_mpi_test(api_tests_2_ranks 2 api_tests ${on_two})
 quiver_mpi_test(api_tests_4_ranks 4 api_tests ${on_four} 2 1 2 1)
 
+# So that the summary says what only a GPU can check. There, api_tests runs it.
+if(QUDA_TARGET_TYPE STREQUAL "HOST")
+  add_test(NAME hop_versions_and_read_paths COMMAND api_tests --gtest_filter=*ForcedReadPath*)
+  set_tests_properties(hop_versions_and_read_paths PROPERTIES SKIP_REGULAR_EXPRESSION "one version of each hop")
+endif()
+
 add_executable(api_job job.cpp)
 target_link_libraries(api_job PRIVATE quda quiver_reference MPI::MPI_CXX)
 add_test(NAME api_job_endings

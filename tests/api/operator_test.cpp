@@ -106,6 +106,8 @@ TEST_P(EveryAction, ABatchOfHopsGivesTheBitsOfSingleOnes) {
 }
 
 TEST_P(EveryAction, EveryForcedReadPathGivesTheSameBits) {
+  if (!library_device().info().is_gpu)
+    GTEST_SKIP() << "the host has one way to read memory, and one version of each hop";
   const bool staggered = reference::is_staggered(param);
   const std::array by_precision{QUDA_RECONSTRUCT_NO, staggered ? QUDA_RECONSTRUCT_13 : QUDA_RECONSTRUCT_12,
                                 staggered ? QUDA_RECONSTRUCT_9 : QUDA_RECONSTRUCT_8};
