@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include COMPONENT library)
 install(FILES ${PROJECT_BINARY_DIR}/include/quda_define.h DESTINATION include COMPONENT library)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/quiver COMPONENT library)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/quiver COMPONENT library)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples DESTINATION share/doc/quiver COMPONENT library)
 
 # The library remembers where MPI and the CUDA libraries were found, since clients link with -lquda alone.
