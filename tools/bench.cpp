@@ -110,7 +110,7 @@ public:
   }
 
   void solvers(const Subject& subject, const Quarks& quarks) {
-    const Action& action = *quarks.action;
+    const DiracOperator& action = *quarks.action;
     const Shape shape = action.shape(1);
     for (const Iteration& step : subject.solvers)
       for (const int sources : batches_) {

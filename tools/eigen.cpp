@@ -33,7 +33,7 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
   const auto start = std::chrono::steady_clock::now();
   reunitarise(links);
   const Quarks quarks = entry.make(GaugeField(std::move(links)), asked.quarks.parameters); // frees them if it can
-  const Action& action = *quarks.action;
+  const DiracOperator& action = *quarks.action;
   const FullOperator full(action);
   const ReducedOperator reduced(action, {});
   const LinearOperator& m = asked.even_odd ? static_cast<const LinearOperator&>(reduced) : full;

@@ -50,7 +50,7 @@ int run_convert(const JobRequest& request, const GaugeInput& input, const GaugeO
   const Job job(request, header.extents);
   Outputs outputs(job.comm());
   claim(outputs, job, output);
-  const StoredLinks links = load_links(job, header);
+  const Configuration links = load_links(job, header);
   write(job, output, links.on_host, links.observables);
   return outputs.commit();
 }

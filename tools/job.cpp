@@ -82,9 +82,9 @@ double Job::require_memory(double device_bytes, double host_bytes) const {
 
 Observables measure(const GaugeField& links) { return {plaquette(links), link_trace(links)}; }
 
-StoredLinks load_links(const Job& job, const GaugeHeader& header) {
+Configuration load_links(const Job& job, const GaugeHeader& header) {
   job.require_memory(link_bytes_per_site, link_bytes_per_site);
-  StoredLinks links{read_links(header, job.comm()), GaugeField(job.lattice), {}};
+  Configuration links{read_links(header, job.comm()), GaugeField(job.lattice), {}};
   links.on_device.upload(links.on_host.data(), {});
   links.observables = measure(links.on_device);
   verify_observables(header, links.observables.plaquette.all, links.observables.link_trace);

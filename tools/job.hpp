@@ -42,14 +42,14 @@ struct Observables {
 
 Observables measure(const GaugeField& links);
 
-struct StoredLinks {
+struct Configuration {
   std::vector<double> on_host;
   GaugeField on_device;
   Observables observables;
 };
 
 // A file's links as they are, after every check that its format allows.
-StoredLinks load_links(const Job& job, const GaugeHeader& header);
+Configuration load_links(const Job& job, const GaugeHeader& header);
 
 // From unit links, with progress on a terminal.
 GaugeField generate_links(const Job& job, const Ensemble& ensemble);

@@ -102,12 +102,12 @@ Sums run(const Usage& usage, KernelChoice choose, const Call& call, const Live& 
   const Field& x = *call.fields[0];
   Mask rows = members(live, x.size());
   const std::optional<SumTarget> left =
-      call.inlet != nullptr ? call.inlet->target(usage.sums, rows.size()) : std::nullopt;
+      call.sum_buffer != nullptr ? call.sum_buffer->target(usage.sums, rows.size()) : std::nullopt;
   start(usage, choose, call, rows, Reducer::For::host, left);
   const int values = usage.sums * rows.size();
   if (values == 0 || left) return {{}, {}, x.size()};
   std::vector<double> sums = x.context().reducer.collect(values);
-  if (call.inlet != nullptr) call.inlet->give(sums, usage.sums);
+  if (call.sum_buffer != nullptr) call.sum_buffer->give(sums, usage.sums);
   return {std::move(sums), std::move(rows), x.size()};
 }
 

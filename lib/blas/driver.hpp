@@ -3,7 +3,7 @@
 
 #include "core/complex.hpp"
 #include "fields/field.hpp"
-#include "runtime/inlet.hpp"
+#include "runtime/sum_buffer.hpp"
 #include "runtime/table.hpp"
 #include "targets/kernel.hpp"
 
@@ -54,7 +54,7 @@ struct Call {
   std::array<Complexes, 3> coefficients = {};
   const double* step = nullptr;
   OnDevice on_device = {};
-  Inlet* inlet = nullptr; // takes the sums
+  SumBuffer* sum_buffer = nullptr; // takes the sums
 };
 
 // The sums of each right-hand side.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fields/field.hpp"
-#include "runtime/inlet.hpp"
+#include "runtime/sum_buffer.hpp"
 
 #include <span>
 
@@ -16,12 +16,12 @@ void cxpaypbz(Field& z, const Field& x, const Field& y, OnDevice abc, const Mask
 // y* += a x; x = b z + c x, for real a, b and c
 void axpy_bzpcx(Field& y, Field& x, const Field& z, OnDevice abc, const Mask& live);
 // y* += a x, for real a; |y|^2, Re <x,y>
-void axpy_norm_dot(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live);
+void axpy_norm_dot(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live);
 // y* += a x; |y|^2
-void caxpy_norm(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live);
+void caxpy_norm(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live);
 // z* += a x + b y; y -= b w; <v,y>, |y|^2
 void caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v, OnDevice ab,
-                            Inlet& sums, const Mask& live);
+                            SumBuffer& sums, const Mask& live);
 // x* += Re a q* + Im a p; q = Re b q + Im b p
 void update_shifted(Field& x, Field& q, const Field& p, OnDevice ab, const Mask& live);
 

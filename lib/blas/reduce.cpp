@@ -100,17 +100,17 @@ DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, C
   return {sums.complex(0), sums.real(2)};
 }
 
-void queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live) {
-  run<AxpyNormDot>({.fields = {&x, &y}, .on_device = a, .inlet = &sums}, live);
+void queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live) {
+  run<AxpyNormDot>({.fields = {&x, &y}, .on_device = a, .sum_buffer = &sums}, live);
 }
 
-void queued::caxpy_norm(Field& y, const Field& x, OnDevice a, Inlet& sums, const Mask& live) {
-  run<CaxpyNorm>({.fields = {&x, &y}, .on_device = a, .inlet = &sums}, live);
+void queued::caxpy_norm(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live) {
+  run<CaxpyNorm>({.fields = {&x, &y}, .on_device = a, .sum_buffer = &sums}, live);
 }
 
 void queued::caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v, OnDevice ab,
-                                    Inlet& sums, const Mask& live) {
-  run<BicgstabUpdate>({.fields = {&x, &y, &z, &w, &v}, .on_device = ab, .inlet = &sums}, live);
+                                    SumBuffer& sums, const Mask& live) {
+  run<BicgstabUpdate>({.fields = {&x, &y, &z, &w, &v}, .on_device = ab, .sum_buffer = &sums}, live);
 }
 
 } // namespace quiver::blas

@@ -23,7 +23,7 @@ template <class T> QUIVER_INLINE Spinor<T> add_twist(Spinor<T> sum, T twist, con
 
 // (C + shift + i twist gamma_5) psi, where C is 0 without data.
 template <Format format, class T, class Index>
-QUIVER_INLINE Spinor<T> times_clover(const Source& clover, Index site, Path path, const Spinor<T>& psi, T shift,
+QUIVER_INLINE Spinor<T> times_clover(const Source& clover, Index site, ReadMode path, const Spinor<T>& psi, T shift,
                                      T twist) {
   const Spinor<T> product =
       clover.data != nullptr ? CloverCodec<format, Index>::apply(clover, site, path, psi, shift) : shift * psi;
@@ -67,7 +67,7 @@ QUIVER_INLINE HalfSpinor<T> solve_shifted(const CloverBlock<T>& block, T scale, 
 
 // (C + shift + i twist gamma_5)^-1 psi, from the clover term C itself.
 template <Format format, class T, class Index>
-QUIVER_SHARED Spinor<T> solve_clover(const Source& clover, Index site, Path path, const Spinor<T>& psi,
+QUIVER_SHARED Spinor<T> solve_clover(const Source& clover, Index site, ReadMode path, const Spinor<T>& psi,
                                      Complex<T> shift, T twist) {
   const auto [scale, mean] = CloverCodec<format, Index>::read_scale_and_mean(clover, site, path);
   Spinor<T> chiral = mix_halves(T{0.5} * psi);

@@ -20,7 +20,7 @@ void DomainWallSettings::check() const {
   require(std::isfinite(mass) && std::isfinite(m5), "the mass is {} and m5 is {}; both must be finite", mass, m5);
 }
 
-DomainWall::DomainWall(const Links& links, const DomainWallSettings& settings)
+DomainWall::DomainWall(const FermionLinks& links, const DomainWallSettings& settings)
     : hopping_(links, {.kappa = 0, .dagger = settings.dagger}), settings_(settings), twice_h_(twice_h(settings)),
       twice_h_adjoint_(twice_h_.adjoint()) {}
 

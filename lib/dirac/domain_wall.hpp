@@ -26,9 +26,9 @@ struct DomainWallSettings {
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers. Ls must be even. The two even-odd forms of a parity are the same.
-class DomainWall final : public SchurAction {
+class DomainWall final : public SchurOperator {
 public:
-  DomainWall(const Links& links, const DomainWallSettings& settings);
+  DomainWall(const FermionLinks& links, const DomainWallSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return hopping_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return {12, parities, settings_.slices}; }

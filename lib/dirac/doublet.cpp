@@ -44,7 +44,7 @@ template <Format format> struct DoubletTerm {
 
 } // namespace
 
-Doublet::Doublet(const Links& links, const DoubletSettings& settings)
+Doublet::Doublet(const FermionLinks& links, const DoubletSettings& settings)
     : hopping_(links, {.kappa = settings.kappa, .dagger = settings.dagger}), settings_(settings) {
   require_same_lattice(settings.clover, links);
 }

@@ -20,9 +20,9 @@ struct DoubletSettings {
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers, and the clover field.
-class Doublet final : public SchurAction {
+class Doublet final : public SchurOperator {
 public:
-  Doublet(const Links& links, const DoubletSettings& settings);
+  Doublet(const FermionLinks& links, const DoubletSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return hopping_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return {12, parities, 2}; }

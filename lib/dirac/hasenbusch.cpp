@@ -26,7 +26,7 @@ WilsonSettings with_twist_shift(const HasenbuschSettings& settings) {
 
 } // namespace
 
-Hasenbusch::Hasenbusch(const Links& links, const HasenbuschSettings& settings)
+Hasenbusch::Hasenbusch(const FermionLinks& links, const HasenbuschSettings& settings)
     : clover_(links, settings.clover), asymmetric_(links, with_twist_shift(settings)), settings_(settings) {}
 
 void Hasenbusch::add_term(Field& out, Field in, Parity parity, double mu, int power, const Apply& how) const {

@@ -18,9 +18,9 @@ struct HasenbuschSettings {
 };
 
 // Borrows the links and the clover field.
-class Hasenbusch final : public Action {
+class Hasenbusch final : public DiracOperator {
 public:
-  Hasenbusch(const Links& links, const HasenbuschSettings& settings);
+  Hasenbusch(const FermionLinks& links, const HasenbuschSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return clover_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::wilson(parities); }

@@ -27,7 +27,7 @@ template <Format format, Recon recon, int sources> struct LaplaceFormula : Stagg
   }
 };
 
-template <Format format> Stencil laplace_stencil(const LinkField& links, int directions) {
+template <Format format> Stencil laplace_stencil(const PackedLinks& links, int directions) {
   const auto kernel = [recon = links.recon()](HopVersion version, bool /*has_term*/, [[maybe_unused]] int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)
@@ -47,13 +47,13 @@ template <Format format> Stencil laplace_stencil(const LinkField& links, int dir
 
 } // namespace
 
-Laplace::Laplace(const Links& links, const LaplaceSettings& settings) : links_(links), settings_(settings) {
+Laplace::Laplace(const FermionLinks& links, const LaplaceSettings& settings) : links_(links), settings_(settings) {
   require(settings.directions == 3 || settings.directions == 4, "a Laplacian has 3 or 4 directions, not {}",
           settings.directions);
 }
 
 void Laplace::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
-  const LinkField& links = links_.in(in.format());
+  const PackedLinks& links = links_.in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Laplacian");
   require(!has_phase(links.recon()), "a Laplacian's links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
   epilogue.clover_step = CloverStep::none;

@@ -15,9 +15,9 @@ struct LaplaceSettings {
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers. The two even-odd forms of a parity are the same.
-class Laplace final : public SchurAction {
+class Laplace final : public SchurOperator {
 public:
-  Laplace(const Links& links, const LaplaceSettings& settings);
+  Laplace(const FermionLinks& links, const LaplaceSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::staggered(parities); }
@@ -27,7 +27,7 @@ public:
   void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
 
 private:
-  const Links& links_;
+  const FermionLinks& links_;
   LaplaceSettings settings_;
 };
 

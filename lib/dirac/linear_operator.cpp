@@ -12,14 +12,14 @@ Apply turned(Apply how) {
 
 } // namespace
 
-void Products::deliver(Inlet& inlet, const Mask& rows) const {
+void Products::deliver(SumBuffer& sum_buffer, const Mask& rows) const {
   if (left) return;
   std::vector<double> sums;
   for (const int k : rows) {
     const std::complex<double> z = dot.size() > 0 ? dot[k] : 0;
     sums.insert(sums.end(), {norm2.size() > 0 ? norm2[k] : 0, z.real(), z.imag()});
   }
-  inlet.give(sums, sums_in_inflow);
+  sum_buffer.give(sums, sums_per_reduction);
 }
 
 Scalars LinearOperator::apply_normal(Field& out, const Field& in, const Apply& how) const {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "fields/field.hpp"
-#include "runtime/inlet.hpp"
+#include "runtime/sum_buffer.hpp"
 
 namespace quiver {
 
@@ -15,19 +15,19 @@ constexpr Dagger opposite(Dagger dagger) { return dagger == Dagger::no ? Dagger:
 struct Products {
   Scalars norm2;
   Complexes dot;
-  bool left = false; // they are in Apply::inlet instead
+  bool left = false; // they are in Apply::sum_buffer instead
 
-  // Puts them in an inlet, in this order, unless they are there.
-  void deliver(Inlet& inlet, const Mask& rows) const;
+  // Puts them in a buffer, in this order, unless they are there.
+  void deliver(SumBuffer& sum_buffer, const Mask& rows) const;
 };
 
 // CG's use of a product K p: r += length K p. An operator that learns <p, K p> before its last kernel may take this
-// step there, and then K p itself is never stored. It delivers all sums to the inlets, and returns none.
+// step there, and then K p itself is never stored. It delivers all sums to the buffers, and returns none.
 struct ResidualStep {
   Field& r;
-  Inlet& curvature;                 // <p, K p> comes first
+  SumBuffer& curvature;             // <p, K p> comes first
   std::function<OnDevice()> length; // to be called once that is there
-  Inlet& outcome;                   // |r|^2 and <K p, r>
+  SumBuffer& outcome;               // |r|^2 and <K p, r>
   bool taken = false;
 };
 
@@ -38,7 +38,7 @@ struct Apply {
   bool norm = false;               // |out|^2
   const Field* dot_with = nullptr; // <dot_with, out>; it has the format of `out`
   ResidualStep* step = nullptr;    // offered to apply_normal
-  Inlet* inlet = nullptr;          // where the operator may leave the sums, if that spares it waiting for them
+  SumBuffer* sum_buffer = nullptr; // where the operator may leave the sums, if that spares it waiting for them
 
   [[nodiscard]] bool sums() const { return norm || dot_with != nullptr; }
 };

@@ -63,7 +63,7 @@ Field times_fifth(const FifthMatrix* matrix, const Field& in, const Live& live =
 
 } // namespace
 
-Mobius::Mobius(const Links& links, const MobiusSettings& settings)
+Mobius::Mobius(const FermionLinks& links, const MobiusSettings& settings)
     : hopping_(links, {.kappa = 0, .dagger = settings.wall.dagger}), settings_(settings),
       matrices_(std::make_shared<Matrices>(settings)) {}
 

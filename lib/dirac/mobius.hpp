@@ -26,9 +26,9 @@ struct MobiusSettings {
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers. Throws if M5 is singular or a coefficient is not finite.
-class Mobius final : public Action {
+class Mobius final : public DiracOperator {
 public:
-  Mobius(const Links& links, const MobiusSettings& settings);
+  Mobius(const FermionLinks& links, const MobiusSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return hopping_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return {12, parities, settings_.wall.slices}; }

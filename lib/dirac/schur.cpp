@@ -4,16 +4,16 @@
 
 namespace quiver {
 
-void SchurAction::apply_site_term(Field& out, const Field& in, CloverPart /*part*/, Parity /*parity*/, const Live& live,
-                                  Dagger /*dagger*/) const {
+void SchurOperator::apply_site_term(Field& out, const Field& in, CloverPart /*part*/, Parity /*parity*/,
+                                    const Live& live, Dagger /*dagger*/) const {
   blas::copy(out, in, live);
 }
 
-void SchurAction::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
+void SchurOperator::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
   start(out, in, to, {.clover_step = CloverStep::on_hop}, {.dagger = dagger});
 }
 
-Products SchurAction::full(Field& out, const Field& in, const Apply& how) const {
+Products SchurOperator::full(Field& out, const Field& in, const Apply& how) const {
   if (how.sums() && !ends_with_one_hop()) {
     full(out, in, {how.live, how.dagger});
     return products_of(out, how);
@@ -26,8 +26,8 @@ Products SchurAction::full(Field& out, const Field& in, const Apply& how) const 
 
 // The adjoint of the symmetric form has A^-1 on the right. A caller that has that product already saves a pass;
 // otherwise it goes through `spare`.
-Epilogue SchurAction::begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
-                                    bool spare_is_ready) const {
+Epilogue SchurOperator::begin_reduced(Field& between, Field& spare, const Field& in, EvenOdd form, const Apply& how,
+                                      bool spare_is_ready) const {
   const bool on_the_right = form.symmetric && how.dagger == Dagger::yes && has_site_term();
   if (on_the_right && !spare_is_ready)
     apply_site_term(spare, in, CloverPart::inverse, form.parity, how.live, Dagger::yes);
@@ -37,38 +37,38 @@ Epilogue SchurAction::begin_reduced(Field& between, Field& spare, const Field& i
   return {.a = -kappa() * kappa(), .x = &in, .clover_step = step};
 }
 
-void SchurAction::end_reduced(Field& out, const Field& between, EvenOdd form, const Epilogue& epilogue,
-                              const Apply& how) const {
+void SchurOperator::end_reduced(Field& out, const Field& between, EvenOdd form, const Epilogue& epilogue,
+                                const Apply& how) const {
   if (form.symmetric)
     start(out, between, form.parity, epilogue, how);
   else
     start_asymmetric(out, between, form.parity, epilogue, how);
 }
 
-Products SchurAction::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+Products SchurOperator::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
   Epilogue epilogue = begin_reduced(between, out, in, form, how, false);
   if (!ends_with_one_hop()) {
     end_reduced(out, between, form, epilogue, {how.live, how.dagger});
     return products_of(out, how);
   }
-  epilogue.inlet = how.inlet;
+  epilogue.sum_buffer = how.sum_buffer;
   end_reduced(out, between, form, epilogue, how);
   return left_products(out, how);
 }
 
-Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+Scalars SchurOperator::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   if (!ends_with_one_hop()) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
   const Apply first{.live = how.live,
                     .dagger = how.dagger,
                     .norm = how.norm,
-                    .inlet = how.step != nullptr ? &how.step->curvature : nullptr};
+                    .sum_buffer = how.step != nullptr ? &how.step->curvature : nullptr};
   Apply second{how.live, opposite(how.dagger)};
   Field between = in.like();
   Field image = in.like();
   Epilogue epilogue = begin_reduced(between, out, in, form, first, false);
   if (form.symmetric && how.dagger == Dagger::no && has_site_term()) epilogue.second = &out;
-  epilogue.inlet = first.inlet;
+  epilogue.sum_buffer = first.sum_buffer;
   end_reduced(image, between, form, epilogue, first);
   epilogue = begin_reduced(between, out, image, form, second, true);
   if (how.step == nullptr) {
@@ -79,7 +79,7 @@ Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, c
   const Mask rows = members(how.live, in.size());
   left_products(image, first).deliver(how.step->curvature, rows);
   epilogue.step = how.step->length();
-  epilogue.inlet = second.inlet = &how.step->outcome;
+  epilogue.sum_buffer = second.sum_buffer = &how.step->outcome;
   second.dot_with = &how.step->r;
   end_reduced(how.step->r, between, form, epilogue, second);
   left_products(image, second).deliver(how.step->outcome, rows);
@@ -87,7 +87,7 @@ Scalars SchurAction::reduced_normal(Field& out, const Field& in, EvenOdd form, c
   return {};
 }
 
-void SchurAction::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
+void SchurOperator::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {
   const Field own = b.parity(form.parity);
   Field other = reduced.like();
   apply_site_term(other, b.parity(opposite(form.parity)), CloverPart::inverse, opposite(form.parity));
@@ -95,7 +95,7 @@ void SchurAction::reduce_source(Field& reduced, const Field& b, EvenOdd form) co
   if (form.symmetric) apply_site_term(reduced, reduced, CloverPart::inverse, form.parity);
 }
 
-void SchurAction::complete_solution(Field& x, const Field& b, EvenOdd form) const {
+void SchurOperator::complete_solution(Field& x, const Field& b, EvenOdd form) const {
   const Parity q = opposite(form.parity);
   const Field source = b.parity(q);
   Field other = x.parity(q);

@@ -2,13 +2,13 @@
 // its site term A, which need not be Hermitian.
 #pragma once
 
-#include "dirac/action.hpp"
+#include "dirac/dirac_operator.hpp"
 #include "dirac/stencil.hpp"
 #include "fields/clover_field.hpp"
 
 namespace quiver {
 
-class SchurAction : public Action {
+class SchurOperator : public DiracOperator {
 public:
   // A^-1 D, with both factors daggered if asked.
   void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;

@@ -14,7 +14,8 @@ template <int numbers> struct ShiftFormula {
   static constexpr int width = 1;
   static constexpr bool reads_halos_alike = false;
 
-  template <class Index> static QUIVER_INLINE auto shared(const Source& in, Index site, Leg, int /*sign*/, Path path) {
+  template <class Index>
+  static QUIVER_INLINE auto shared(const Source& in, Index site, Leg, int /*sign*/, ReadMode path) {
     return Cell<format, cell, Index>::read_scaled(in, site, path);
   }
 
@@ -29,7 +30,7 @@ template <int numbers> struct ShiftFormula {
   }
 };
 
-template <int numbers> Stencil shift_stencil(const LinkField& links) {
+template <int numbers> Stencil shift_stencil(const PackedLinks& links) {
   using Formula = ShiftFormula<numbers>;
   return {.name = numbers == 3 ? "shift3" : "shift12",
           .depth = 1,
@@ -46,11 +47,11 @@ template <int numbers> Stencil shift_stencil(const LinkField& links) {
 
 } // namespace
 
-void covariant_shift(Field& out, const Field& in, const Links& links, Leg leg) {
+void covariant_shift(Field& out, const Field& in, const FermionLinks& links, Leg leg) {
   require_same_shape(out, in, "a covariant shift");
   require(in.format() == Format::f64 && in.shape().parities == 2 && in.lattice() == links.lattice(),
           "a covariant shift takes whole vectors in double precision, on the lattice of its links");
-  const LinkField& copy = links.in(Format::f64);
+  const PackedLinks& copy = links.in(Format::f64);
   require(copy.recon() == Recon::r18, "a covariant shift takes links of 18 numbers, not {}", reals_in(copy.recon()));
   const Stencil stencil = in.shape().cell == 3 ? shift_stencil<3>(copy) : shift_stencil<12>(copy);
   for (const Parity to : {Parity::even, Parity::odd}) {

@@ -5,7 +5,8 @@
 
 namespace quiver {
 
-Staggered::Staggered(const Links& links, const StaggeredSettings& settings) : links_(links), settings_(settings) {
+Staggered::Staggered(const FermionLinks& links, const StaggeredSettings& settings)
+    : links_(links), settings_(settings) {
   if (settings.long_links != nullptr)
     require(settings.long_links->lattice() == links.lattice(),
             "the long links are for a {} lattice and the fat links for {}",
@@ -14,8 +15,8 @@ Staggered::Staggered(const Links& links, const StaggeredSettings& settings) : li
 
 void Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const {
   const bool improved = settings_.long_links != nullptr;
-  const LinkField* fat = improved ? &links_.in(in.format()) : nullptr;
-  const LinkField& compressed = (improved ? *settings_.long_links : links_).in(in.format());
+  const PackedLinks* fat = improved ? &links_.in(in.format()) : nullptr;
+  const PackedLinks& compressed = (improved ? *settings_.long_links : links_).in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this staggered operator");
   require(!improved || fat->recon() == Recon::r18, "fat links have 18 numbers");
   require(has_phase(compressed.recon()) || compressed.recon() == Recon::r18,
@@ -43,8 +44,8 @@ Products Staggered::full(Field& out, const Field& in, const Apply& how) const {
 Products Staggered::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
   start(between, in, opposite(form.parity), {}, {how.live, how.dagger});
-  start(out, between, form.parity, {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass, .inlet = how.inlet},
-        how);
+  start(out, between, form.parity,
+        {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass, .sum_buffer = how.sum_buffer}, how);
   return left_products(out, how);
 }
 
@@ -52,12 +53,12 @@ Products Staggered::reduced(Field& out, const Field& in, EvenOdd form, const App
 void Staggered::reduced_step(const Field& in, EvenOdd form, const Mask& live, ResidualStep& step) const {
   const double diagonal = 4 * settings_.mass * settings_.mass;
   Field between = in.like();
-  const Apply first{.live = live, .dot_with = &in, .inlet = &step.curvature};
-  start(between, in, opposite(form.parity), {.inlet = first.inlet, .weight = diagonal}, first);
+  const Apply first{.live = live, .dot_with = &in, .sum_buffer = &step.curvature};
+  start(between, in, opposite(form.parity), {.sum_buffer = first.sum_buffer, .weight = diagonal}, first);
   left_products(between, first).deliver(step.curvature, live);
-  const Apply second{.live = live, .dot_with = &step.r, .inlet = &step.outcome};
-  start(step.r, between, form.parity, {.a = -1, .x = &in, .b = diagonal, .step = step.length(), .inlet = second.inlet},
-        second);
+  const Apply second{.live = live, .dot_with = &step.r, .sum_buffer = &step.outcome};
+  start(step.r, between, form.parity,
+        {.a = -1, .x = &in, .b = diagonal, .step = step.length(), .sum_buffer = second.sum_buffer}, second);
   left_products(between, second).deliver(step.outcome, live);
   step.taken = true;
 }

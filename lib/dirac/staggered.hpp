@@ -6,21 +6,21 @@
 // There is one even-odd form for each parity.
 #pragma once
 
-#include "dirac/action.hpp"
+#include "dirac/dirac_operator.hpp"
 #include "dirac/stencil.hpp"
 
 namespace quiver {
 
 struct StaggeredSettings {
   double mass;
-  const Links* long_links = nullptr; // with a reach of 3
-  Dagger dagger = Dagger::no;        // yes: this is the action whose M is the adjoint, 2m + D
+  const FermionLinks* long_links = nullptr; // with a reach of 3
+  Dagger dagger = Dagger::no;               // yes: this is the action whose M is the adjoint, 2m + D
 };
 
 // Borrows the links. With long links the others have 18 numbers; the long links, or plain ones, have 18, 13 or 9.
-class Staggered final : public Action {
+class Staggered final : public DiracOperator {
 public:
-  Staggered(const Links& links, const StaggeredSettings& settings);
+  Staggered(const FermionLinks& links, const StaggeredSettings& settings);
 
   [[nodiscard]] double mass() const { return settings_.mass; }
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
@@ -39,7 +39,7 @@ public:
 private:
   void start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const;
 
-  const Links& links_;
+  const FermionLinks& links_;
   StaggeredSettings settings_;
 };
 

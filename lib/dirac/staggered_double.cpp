@@ -2,6 +2,6 @@
 
 namespace quiver {
 
-template Stencil staggered_stencil<Format::f64>(const LinkField*, const LinkField&);
+template Stencil staggered_stencil<Format::f64>(const PackedLinks*, const PackedLinks&);
 
 } // namespace quiver

@@ -12,13 +12,13 @@ template <Format storage> struct StaggeredSite {
   static constexpr int halo_cell = 3;
 
   template <class Index>
-  static QUIVER_INLINE auto shared(const Source& in, Index site, Leg /*leg*/, int /*sign*/, Path path) {
+  static QUIVER_INLINE auto shared(const Source& in, Index site, Leg /*leg*/, int /*sign*/, ReadMode path) {
     return Cell<format, cell, Index>::read_packed(in, site, path);
   }
 
   static constexpr bool reads_halos_alike = true;
   static QUIVER_INLINE auto shared_or_halo(const std::byte* data, bool /*is_halo*/, int site, Leg leg, int sign,
-                                           Path path) {
+                                           ReadMode path) {
     return shared({data}, site, leg, sign, path);
   }
 };
@@ -48,7 +48,7 @@ template <Format format, Recon recon, int sources> struct StaggeredFormula : Sta
   }
 };
 
-template <Format format> Stencil staggered_stencil(const LinkField* fat, const LinkField& compressed) {
+template <Format format> Stencil staggered_stencil(const PackedLinks* fat, const PackedLinks& compressed) {
   const auto kernel = [recon = compressed.recon()](HopVersion version, bool /*clover*/, int count) {
     return with_constant<Recon::r9, Recon::r13, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)

@@ -2,6 +2,6 @@
 
 namespace quiver {
 
-template Stencil staggered_stencil<Format::f32>(const LinkField*, const LinkField&);
+template Stencil staggered_stencil<Format::f32>(const PackedLinks*, const PackedLinks&);
 
 } // namespace quiver

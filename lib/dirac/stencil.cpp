@@ -48,8 +48,9 @@ public:
     args_.fifth = epilogue.fifth;
     gather_fields(out, epilogue, how, rows);
     describe(epilogue, how);
-    if (const auto left =
-            how.sums() && epilogue.inlet != nullptr ? epilogue.inlet->target(hop_sums, args_.count) : std::nullopt) {
+    if (const auto left = how.sums() && epilogue.sum_buffer != nullptr
+                              ? epilogue.sum_buffer->target(hop_sums, args_.count)
+                              : std::nullopt) {
       sums_ = *left;
     } else if (how.sums()) {
       const int width =
@@ -100,22 +101,22 @@ public:
     HaloExchange& exchange = lattice_.halo_exchange();
     const FaceBytes bytes = face_bytes(stencil_, in_, args_.count);
     if (param.variant == std::ssize(transports_)) {
-      pack(exchange.begin(bytes, Transport::ipc, Wave::all), Wave::all);
+      pack(exchange.begin(bytes, Transport::ipc, FaceSet::all), FaceSet::all);
       exchange.mark_packed();
       exchange.send();
       args_.halo = exchange.receive();
       return compute(Region::all, true);
     }
-    const FacePointers places = exchange.begin(bytes, transports_.at(param.variant), Wave::x);
-    const Wave last = lattice_.x_goes_ahead() ? Wave::rest : Wave::all;
-    if (last == Wave::rest) {
-      pack(places, Wave::x);
+    const FacePointers places = exchange.begin(bytes, transports_.at(param.variant), FaceSet::x);
+    const FaceSet last = lattice_.x_goes_ahead() ? FaceSet::rest : FaceSet::all;
+    if (last == FaceSet::rest) {
+      pack(places, FaceSet::x);
       exchange.mark_packed();
-      exchange.send(Wave::x);
+      exchange.send(FaceSet::x);
     }
     pack(places, last);
     exchange.mark_packed();
-    if (last == Wave::rest) args_.halo = exchange.receive(Wave::x);
+    if (last == FaceSet::rest) args_.halo = exchange.receive(FaceSet::x);
     compute(Region::interior, false);
     exchange.send(last);
     args_.halo = exchange.receive(last);
@@ -179,7 +180,7 @@ private:
                   static_cast<double>((stencil_.spinor_reads + 1 + extra_fields) * cell_bytes(format, reals / 2) +
                                       (args_.term.clover.data != nullptr ? clover_bytes(format) : 0))};
     aux_ = name_of(format);
-    for (const LinkField* links : stencil_.links) {
+    for (const PackedLinks* links : stencil_.links) {
       aux_ += links != nullptr ? ",recon=" + std::to_string(reals_in(links->recon())) : "";
       site_work_.bytes += links != nullptr ? 8 * reals_in(links->recon()) * bytes_per_real(format) : 0;
     }
@@ -191,17 +192,17 @@ private:
           fmt::format(",use={}/{}/{}", name_of(args_.paths.spinor), name_of(args_.paths.x), name_of(args_.paths.links));
   }
 
-  void pack(const FacePointers& places, Wave wave) {
+  void pack(const FacePointers& places, FaceSet which) {
     const FaceList faces = lattice_.faces(opposite(args_.parity), stencil_.depth);
-    const int first = faces.start[wave == Wave::rest ? 2 : 0];
-    const int items = faces.start[wave == Wave::x ? 2 : 8] - first;
+    const int first = faces.start[which == FaceSet::rest ? 2 : 0];
+    const int items = faces.start[which == FaceSet::x ? 2 : 8] - first;
     const PackArgs args{args_.geometry, faces, first, args_.sign, args_.in, places, args_.halo_bytes};
     const double bytes = static_cast<double>(items) * args_.count *
                          (cell_bytes(in_.format(), in_.shape().cell) + cell_bytes(in_.format(), stencil_.halo_cell));
     quiver::launch(context_,
-                   {.key = lattice_.key(std::string(stencil_.name) + (wave == Wave::x      ? "_pack_x"
-                                                                      : wave == Wave::rest ? "_pack_yzt"
-                                                                                           : "_pack"),
+                   {.key = lattice_.key(std::string(stencil_.name) + (which == FaceSet::x      ? "_pack_x"
+                                                                      : which == FaceSet::rest ? "_pack_yzt"
+                                                                                               : "_pack"),
                                         fmt::format("{},split={:d}{}", name_of(in_.format()),
                                                     fmt::join(args_.geometry.split, ""), rows_key(args_.count))),
                     .range = {items, args_.count},
@@ -280,7 +281,7 @@ Products hop_products(const Field& out, const Apply& how) {
 }
 
 Products left_products(const Field& out, const Apply& how) {
-  if (how.inlet != nullptr && !out.context().reducer.is_global()) return {{}, {}, true};
+  if (how.sum_buffer != nullptr && !out.context().reducer.is_global()) return {{}, {}, true};
   return hop_products(out, how);
 }
 

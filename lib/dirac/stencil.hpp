@@ -17,9 +17,9 @@ struct HopKernel {
 // An action's hop D in one format.
 struct Stencil {
   const char* name;
-  int depth;                             // of the longest leg
-  int halo_cell;                         // complex numbers that a neighbour needs of a site
-  std::array<const LinkField*, 2> links; // either may be null
+  int depth;                               // of the longest leg
+  int halo_cell;                           // complex numbers that a neighbour needs of a site
+  std::array<const PackedLinks*, 2> links; // either may be null
   std::function<HopKernel(HopVersion, bool clover, int count)> kernel;
   Kernel<PackArgs> pack;
   int flops;        // for each site
@@ -37,7 +37,7 @@ struct Epilogue {
   std::optional<HopPart> part = {}; // in place of the whole of D
   // With it, out += step v for the result v above, and the inner product is <v, out>. Apply::dot_with must be `out`.
   OnDevice step = {};
-  Inlet* inlet = nullptr; // Apply::inlet, from an operator that has no use for the sums itself
+  SumBuffer* sum_buffer = nullptr; // Apply::sum_buffer, from an operator that has no use for the sums itself
   // For colour vectors. With it there is no inner product, and weight |dot_with|^2 is added to the norm.
   std::optional<double> weight = {};
   FifthArgs fifth = {};
@@ -49,7 +49,7 @@ void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, c
 // The sums that the last hop with how.sums() took. Hops without sums may have been queued since.
 Products hop_products(const Field& out, const Apply& how);
 
-// The same, if its epilogue had how.inlet.
+// The same, if its epilogue had how.sum_buffer.
 Products left_products(const Field& out, const Apply& how);
 
 // Applies one hop for each parity, made by hop_onto(out, in, own parity of in, parity, how), and adds up their sums.

@@ -1,8 +1,8 @@
 // What the stencil driver and its kernels share.
 #pragma once
 
+#include "fields/fermion_links.hpp"
 #include "fields/halo.hpp"
-#include "fields/link_field.hpp"
 #include "runtime/table.hpp"
 #include "targets/kernel.hpp"
 
@@ -97,8 +97,8 @@ struct HopArgs {
   HopPart part;
   Table<Source, 12> in;
   FacePointers halo;
-  FaceBytes halo_bytes; // for each right-hand side
-  LinkView links[2];    // the second is for an action's long links
+  FaceBytes halo_bytes;    // for each right-hand side
+  PackedLinkView links[2]; // the second is for an action's long links
 
   Table<HopOutput, 12> outputs;
   double a, b;

@@ -33,11 +33,11 @@ public:
     for (int k = 0; k < Formula::width; k++) in_[k] = args.in[source_number(k)];
   }
 
-  struct Paths {
-    Path spinor, x, links, clover;
+  struct ReadModes {
+    ReadMode spinor, x, links, clover;
   };
 
-  static QUIVER_INLINE Paths paths(const HopArgs& args) {
+  static QUIVER_INLINE ReadModes paths(const HopArgs& args) {
     if constexpr (version == HopVersion::general)
       return {{args.paths.spinor, true}, {args.paths.x, true}, {args.paths.links, true}, ReadPath::readonly};
     constexpr ReadPaths usual;
@@ -91,7 +91,7 @@ public:
 
   // What Formula::shared gives at the far end, for the thread's right-hand side k.
   [[nodiscard]] QUIVER_INLINE auto spinor(const End& far, int k = 0) const {
-    const Path path = paths(args_).spinor;
+    const ReadMode path = paths(args_).spinor;
     const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
     if constexpr (!OfOneSite<Index>)
       return Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
@@ -125,7 +125,7 @@ struct NoTerm {};
 
 struct CloverTerm {
   template <Format format, class T, class Index>
-  static QUIVER_INLINE Spinor<T> apply(const Spinor<T>& v, const SiteTerm& term, Index site, Path path,
+  static QUIVER_INLINE Spinor<T> apply(const Spinor<T>& v, const SiteTerm& term, Index site, ReadMode path,
                                        TermUse /*use*/) {
     return CloverCodec<format, Index>::apply(term.clover, site, path, v, static_cast<T>(term.shift));
   }

@@ -9,7 +9,8 @@ namespace {
 // Only a term on x multiplies by C. The others are inverses: solved for with C, and given without.
 struct TwistedTerm {
   template <Format format, class T, class Index>
-  static QUIVER_INLINE Spinor<T> apply(const Spinor<T>& v, const SiteTerm& term, Index site, Path path, TermUse use) {
+  static QUIVER_INLINE Spinor<T> apply(const Spinor<T>& v, const SiteTerm& term, Index site, ReadMode path,
+                                       TermUse use) {
     const auto shift = static_cast<T>(term.shift);
     const auto twist = static_cast<T>(use == TermUse::second ? -term.twist : term.twist);
     if (use == TermUse::on_x) return times_clover<format>(term.clover, site, path, v, shift, twist);

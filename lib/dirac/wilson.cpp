@@ -11,14 +11,14 @@
 
 namespace quiver {
 
-void require_same_lattice(const CloverField* clover, const Links& links) {
+void require_same_lattice(const CloverField* clover, const FermionLinks& links) {
   if (clover != nullptr)
     require(clover->lattice() == links.lattice(),
             "the clover term is for a {} lattice and the links for {}; load the clover term again",
             to_string(clover->lattice().global()), to_string(links.lattice().global()));
 }
 
-Wilson::Wilson(const Links& links, const WilsonSettings& settings) : links_(links), settings_(settings) {
+Wilson::Wilson(const FermionLinks& links, const WilsonSettings& settings) : links_(links), settings_(settings) {
   require_same_lattice(settings.clover, links);
 }
 
@@ -29,7 +29,7 @@ Wilson Wilson::adjoint() const {
 }
 
 Stencil Wilson::stencil(Format format) const {
-  const LinkField& links = links_.in(format);
+  const PackedLinks& links = links_.in(format);
   require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
   return with_format(format, [&]<class F>(F) { return wilson_stencil<F::value>(links); });
 }

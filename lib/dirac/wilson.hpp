@@ -18,12 +18,12 @@ struct WilsonSettings {
 };
 
 // Throws if there is a clover term, and it is for another lattice.
-void require_same_lattice(const CloverField* clover, const Links& links);
+void require_same_lattice(const CloverField* clover, const FermionLinks& links);
 
 // Borrows the links, which have 18, 12 or 8 numbers, and the clover field.
-class Wilson final : public SchurAction {
+class Wilson final : public SchurOperator {
 public:
-  Wilson(const Links& links, const WilsonSettings& settings);
+  Wilson(const FermionLinks& links, const WilsonSettings& settings);
 
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::wilson(parities); }
@@ -36,7 +36,7 @@ public:
   void start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
 
   [[nodiscard]] Stencil stencil(Format format) const;
-  [[nodiscard]] const Links& links() const { return links_; }
+  [[nodiscard]] const FermionLinks& links() const { return links_; }
   [[nodiscard]] const WilsonSettings& settings() const { return settings_; }
   // Has D^dagger and the opposite twist, though settings().twist stays as it is.
   [[nodiscard]] Wilson adjoint() const;
@@ -47,7 +47,7 @@ private:
                         const Apply& how) const override;
   [[nodiscard]] SiteTerm site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const;
 
-  const Links& links_;
+  const FermionLinks& links_;
   WilsonSettings settings_;
 };
 

@@ -2,6 +2,6 @@
 
 namespace quiver {
 
-template Stencil wilson_stencil<Format::f64>(const LinkField&);
+template Stencil wilson_stencil<Format::f64>(const PackedLinks&);
 
 } // namespace quiver

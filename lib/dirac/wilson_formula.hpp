@@ -13,7 +13,7 @@ template <Format storage> struct WilsonProjection {
   static constexpr int halo_cell = 6;
 
   template <class Index, class U = Like<T, Index>>
-  static QUIVER_INLINE Scaled<U, HalfSpinor<U>> shared(const Source& in, Index site, Leg leg, int sign, Path path) {
+  static QUIVER_INLINE Scaled<U, HalfSpinor<U>> shared(const Source& in, Index site, Leg leg, int sign, ReadMode path) {
     if (leg.mu == 3) return Cell<format, cell, Index>::read_half(in, site, path, leg.dir * sign > 0);
     const auto psi = Cell<format, cell, Index>::read_packed(in, site, path);
     using Sign = std::conditional_t<format == Format::i16, int, U>;
@@ -23,7 +23,7 @@ template <Format storage> struct WilsonProjection {
   // Without a scale, a halo's record lies like the upper half of a spinor.
   static constexpr bool reads_halos_alike = format != Format::i16;
   static QUIVER_INLINE Scaled<T, HalfSpinor<T>> shared_or_halo(const std::byte* data, bool is_halo, int site, Leg leg,
-                                                               int sign, Path path) {
+                                                               int sign, ReadMode path) {
     using Half = Cell<format, halo_cell>;
     const int lane = static_cast<int>(static_cast<unsigned>(site) % warp_size);
     const std::byte* upper = data + static_cast<std::size_t>(site - lane) * (is_halo ? Half::bytes : 2 * Half::bytes);
@@ -57,7 +57,7 @@ template <Format format, Recon recon, int sources> struct WilsonFormula : Wilson
   }
 };
 
-template <Format format> Stencil wilson_stencil(const LinkField& links) {
+template <Format format> Stencil wilson_stencil(const PackedLinks& links) {
   const auto kernel = [recon = links.recon()](HopVersion version, bool clover, int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
       if constexpr (has_read_paths)

@@ -2,6 +2,6 @@
 
 namespace quiver {
 
-template Stencil wilson_stencil<Format::i16>(const LinkField&);
+template Stencil wilson_stencil<Format::i16>(const PackedLinks&);
 
 } // namespace quiver

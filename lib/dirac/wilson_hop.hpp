@@ -9,6 +9,6 @@
 namespace quiver {
 
 // The links have 18, 12 or 8 numbers. Each format is compiled in a file of its own.
-template <Format format> Stencil wilson_stencil(const LinkField& links);
+template <Format format> Stencil wilson_stencil(const PackedLinks& links);
 
 } // namespace quiver

@@ -2,6 +2,6 @@
 
 namespace quiver {
 
-template Stencil wilson_stencil<Format::f32>(const LinkField&);
+template Stencil wilson_stencil<Format::f32>(const PackedLinks&);
 
 } // namespace quiver

@@ -68,7 +68,7 @@ void exchange_sheets(const Lattice& lattice, MoveSheets::Args args, int sheets, 
   };
   const std::vector<Transport>& transports = exchange.prepare(bytes);
   const auto forced = std::ranges::find(transports, context.options.use.halo.value_or(transports.front()));
-  move(Way::out, exchange.begin(bytes, forced != transports.end() ? *forced : transports.front(), Wave::all));
+  move(Way::out, exchange.begin(bytes, forced != transports.end() ? *forced : transports.front(), FaceSet::all));
   exchange.mark_packed();
   exchange.send();
   move(Way::in, exchange.receive());

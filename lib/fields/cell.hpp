@@ -20,7 +20,8 @@ public:
 
   // m numbers from number `first` on, which starts a 16-byte piece.
   template <int m = n>
-  static QUIVER_SHARED Scaled<T, Vector<T, m>> read_scaled(const Source& source, Index site, Path path, int first = 0) {
+  static QUIVER_SHARED Scaled<T, Vector<T, m>> read_scaled(const Source& source, Index site, ReadMode path,
+                                                           int first = 0) {
     constexpr int size = bytes_per_real(format);
     const auto words = Storage::template read<(m == n ? bytes : 2 * m * size)>(source, site, path, 2 * first * size);
     Scaled<T, Vector<T, m>> result;
@@ -36,13 +37,13 @@ public:
   }
 
   template <int m = n>
-  static QUIVER_INLINE Vector<T, m> read(const Source& source, Index site, Path path, int first = 0) {
+  static QUIVER_INLINE Vector<T, m> read(const Source& source, Index site, ReadMode path, int first = 0) {
     const auto scaled = read_scaled<m>(source, site, path, first);
     return fixed ? scaled.factor * scaled.value : scaled.value;
   }
 
   // As read_scaled, but half-precision numbers stay packed.
-  static QUIVER_INLINE auto read_packed(const Source& source, Index site, Path path) {
+  static QUIVER_INLINE auto read_packed(const Source& source, Index site, ReadMode path) {
     if constexpr (fixed)
       return read_words(source, site, path);
     else
@@ -50,7 +51,7 @@ public:
   }
 
   // The upper or lower two spins of a spinor, without reading the others.
-  static QUIVER_SHARED Scaled<T, Vector<T, 6>> read_half(const Source& source, Index site, Path path, bool lower) {
+  static QUIVER_SHARED Scaled<T, Vector<T, 6>> read_half(const Source& source, Index site, ReadMode path, bool lower) {
     static_assert(n == 12);
     if constexpr (fixed) {
       const auto outer = Storage::template read<16>(source, site, path, lower ? 32 : 0);
@@ -125,7 +126,7 @@ public:
 private:
   using Storage = Tiles<bytes, Index>;
 
-  static QUIVER_SHARED Scaled<T, FixedVector<T, n>> read_words(const Source& source, Index site, Path path) {
+  static QUIVER_SHARED Scaled<T, FixedVector<T, n>> read_words(const Source& source, Index site, ReadMode path) {
     const auto words = Storage::read(source, site, path);
     Scaled<T, FixedVector<T, n>> result;
     QUIVER_UNROLL
@@ -141,7 +142,7 @@ private:
     return at_each(sum, [](float x) { return std::fabs(x); });
   }
 
-  static QUIVER_INLINE T read_scale(const Source& source, Index site, Path path) {
+  static QUIVER_INLINE T read_scale(const Source& source, Index site, ReadMode path) {
     static_assert(n % 4 == 0, "the scale must be a piece of its own");
     return Storage::template read<4>(source, site, path, 4 * n).template get<T>(0);
   }

@@ -76,7 +76,7 @@ public:
   static constexpr bool fixed = format == Format::i16;
 
   // Without the scale and the mean, in half precision.
-  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, Index site, int b, Path path) {
+  static QUIVER_INLINE CloverBlock<T> read_block(const Source& source, Index site, int b, ReadMode path) {
     CloverBlock<T> block;
     // A half-precision block is four and a half pieces.
     const auto words = Storage::template read<(fixed ? 80 : 36 * sizeof(Real<format>))>(
@@ -90,7 +90,7 @@ public:
   struct ScaleAndMean {
     T scale, mean;
   };
-  static QUIVER_INLINE ScaleAndMean read_scale_and_mean(const Source& source, Index site, Path path) {
+  static QUIVER_INLINE ScaleAndMean read_scale_and_mean(const Source& source, Index site, ReadMode path) {
     if constexpr (fixed) {
       const auto tail = Storage::template read<8>(source, site, path, 144);
       return {tail.template get<T>(0), tail.template get<T>(1)};
@@ -100,7 +100,7 @@ public:
   }
 
   // matrix + shift, in half precision
-  static QUIVER_INLINE UnpackedClover<T> unpack(const Source& source, Index site, Path path, T shift) {
+  static QUIVER_INLINE UnpackedClover<T> unpack(const Source& source, Index site, ReadMode path, T shift) {
     const auto [scale, mean] = read_scale_and_mean(source, site, path);
     const auto words = Storage::template read<144>(source, site, path);
     UnpackedClover<T> term;
@@ -113,7 +113,7 @@ public:
   }
 
   // (matrix + shift) psi
-  static QUIVER_SHARED Spinor<T> apply(const Source& source, Index site, Path path, const Spinor<T>& psi, T shift) {
+  static QUIVER_SHARED Spinor<T> apply(const Source& source, Index site, ReadMode path, const Spinor<T>& psi, T shift) {
     if constexpr (fixed)
       return unpack(source, site, path, shift) * psi;
     else

@@ -1,5 +1,5 @@
 // Links as complete matrices in double precision: the form in which they are loaded, measured and smeared. Operators
-// read the compressed copies of link_field.hpp.
+// read the compressed copies of fermion_links.hpp.
 #pragma once
 
 #include "fields/site_field.hpp"

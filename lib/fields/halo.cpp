@@ -14,7 +14,7 @@ constexpr std::size_t round_up(std::size_t bytes, std::size_t unit) { return (by
 // What a rank sends along a leg arrives from the other side.
 constexpr int reverse(Leg leg) { return Leg{leg.mu, -leg.dir}.number(); }
 
-constexpr bool holds(Wave wave, Leg leg) { return wave == Wave::all || (leg.mu == 0) == (wave == Wave::x); }
+constexpr bool holds(FaceSet which, Leg leg) { return which == FaceSet::all || (leg.mu == 0) == (which == FaceSet::x); }
 
 template <class T> std::vector<T> from_all_ranks(const Communicator& comm, const T& mine) {
   const std::vector<std::byte> bytes = comm.gather_all(std::as_bytes(std::span(&mine, 1)));
@@ -95,8 +95,8 @@ Transport HaloExchange::route(bool direct) const {
 }
 
 // x comes last in the list.
-std::span<const HaloExchange::Neighbour> HaloExchange::neighbours_in(Wave wave) const {
-  const auto is_in = [wave](const Neighbour& n) { return holds(wave, n.leg); };
+std::span<const HaloExchange::Neighbour> HaloExchange::neighbours_in(FaceSet which) const {
+  const auto is_in = [which](const Neighbour& n) { return holds(which, n.leg); };
   return {std::ranges::find_if(neighbours_, is_in),
           static_cast<std::size_t>(std::ranges::count_if(neighbours_, is_in))};
 }
@@ -105,7 +105,7 @@ bool HaloExchange::is_packed_in_place(const Neighbour& n) const {
   return holds(in_place_, n.leg) && route(n.inbox != nullptr) == Transport::ipc;
 }
 
-FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport, Wave in_place) {
+FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport, FaceSet in_place) {
   bytes_ = bytes;
   in_place_ = in_place;
   transport_ = transport;
@@ -120,10 +120,10 @@ FacePointers HaloExchange::begin(const FaceBytes& bytes, Transport transport, Wa
 
 void HaloExchange::mark_packed() { context_.device.record(packed_); }
 
-void HaloExchange::send(Wave wave) {
+void HaloExchange::send(FaceSet which) {
   Device& device = context_.device;
   device.wait(Stream::halo, packed_);
-  for (const Neighbour& n : neighbours_in(wave)) {
+  for (const Neighbour& n : neighbours_in(which)) {
     const int part = n.leg.number();
     const Transport how = route(n.inbox != nullptr);
     const std::byte* face = outbox_.data() + offset(part, false);
@@ -136,11 +136,11 @@ void HaloExchange::send(Wave wave) {
   }
 }
 
-FacePointers HaloExchange::receive(Wave wave) {
+FacePointers HaloExchange::receive(FaceSet which) {
   Device& device = context_.device;
   const Communicator& comm = context_.comm;
   const Profile::Scope scope(context_.profile, Activity::communication);
-  if (timed_ && wave != Wave::x) device.record(interior_done_);
+  if (timed_ && which != FaceSet::x) device.record(interior_done_);
 
   // With IPC the data is already in place, and an empty message says so.
   const auto contents = [&](Transport how, const Buffer& on_device, const Buffer& on_host, std::size_t at, int mu) {
@@ -148,13 +148,13 @@ FacePointers HaloExchange::receive(Wave wave) {
   };
   std::array<Message, 8> incoming;
   std::array<Message, 8> outgoing;
-  for (const Neighbour& n : neighbours_in(wave)) {
+  for (const Neighbour& n : neighbours_in(which)) {
     const int part = n.leg.number();
     if (n.rank != comm.rank())
       incoming[part] = comm.receive(contents(route(n.writes_to_us), inbox_, host_inbox_, offset(part, true), n.leg.mu),
                                     n.rank, part);
   }
-  for (const Neighbour& n : neighbours_in(wave)) {
+  for (const Neighbour& n : neighbours_in(which)) {
     const int part = n.leg.number();
     const Transport how = route(n.inbox != nullptr);
     const auto face = contents(how, outbox_, host_outbox_, offset(part, false), n.leg.mu);
@@ -166,7 +166,7 @@ FacePointers HaloExchange::receive(Wave wave) {
   }
   FacePointers places{};
   for (int part = 0; part < 8; part++) places[part] = inbox_.data() + offset(part, true);
-  for (const Neighbour& n : neighbours_in(wave)) {
+  for (const Neighbour& n : neighbours_in(which)) {
     const int part = n.leg.number();
     if (n.rank == comm.rank()) continue;
     incoming[part].wait();

@@ -2,7 +2,7 @@
 //
 //   begin; queue the kernel that packs; mark_packed; queue the interior; send; receive; queue the surface.
 //
-// The faces may also be packed, sent and received in two waves. Every call is collective. Each direction is one
+// The faces may also be packed, sent and received in two sets. Every call is collective. Each direction is one
 // message, whatever the size of the batch.
 #pragma once
 
@@ -22,7 +22,7 @@ using FaceBytes = std::array<std::size_t, 4>;
 // Device memory for each Leg::number().
 using FacePointers = std::array<std::byte*, 8>;
 
-enum class Wave { all, x, rest };
+enum class FaceSet { all, x, rest };
 
 // Seconds from the start of a hop, by the device's clock.
 struct HaloTimeline {
@@ -42,12 +42,12 @@ public:
 
   // Returns where to pack what goes to the rank along each leg. Where IPC serves, the faces of `in_place` are packed
   // straight into that rank's memory, and the others are copied there.
-  FacePointers begin(const FaceBytes& bytes, Transport transport, Wave in_place);
+  FacePointers begin(const FaceBytes& bytes, Transport transport, FaceSet in_place);
   void mark_packed();
   // Moves what was packed before the last mark.
-  void send(Wave wave = Wave::all);
+  void send(FaceSet which = FaceSet::all);
   // Returns where later kernels find what came from the rank along each leg.
-  FacePointers receive(Wave wave = Wave::all);
+  FacePointers receive(FaceSet which = FaceSet::all);
 
   // Halos of zeros, for a rank that works alone. Not collective.
   FacePointers zeros(const FaceBytes& bytes);
@@ -67,7 +67,7 @@ private:
   };
 
   void connect();
-  [[nodiscard]] std::span<const Neighbour> neighbours_in(Wave wave) const;
+  [[nodiscard]] std::span<const Neighbour> neighbours_in(FaceSet which) const;
   [[nodiscard]] bool is_packed_in_place(const Neighbour& n) const;
   [[nodiscard]] Transport route(bool direct) const;
   [[nodiscard]] std::size_t offset(int part, bool alternating) const;
@@ -82,7 +82,7 @@ private:
   int turn_ = 0;
   FaceBytes bytes_{};
   Transport transport_ = Transport::staging;
-  Wave in_place_ = Wave::x;
+  FaceSet in_place_ = FaceSet::x;
   Event packed_, arrived_, started_, interior_done_;
   std::array<Event, 8> left_;
   double bytes_sent_ = 0;

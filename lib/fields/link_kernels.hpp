@@ -1,6 +1,6 @@
 #pragma once
 
-#include "fields/link_field.hpp"
+#include "fields/fermion_links.hpp"
 #include "targets/kernel.hpp"
 
 namespace quiver {

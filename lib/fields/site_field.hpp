@@ -2,7 +2,7 @@
 // border that repeats the neighbouring ranks' sites, corners included.
 //
 // Every write gives a field a new version. Whatever is made from a field keeps the version that it came from, and is
-// made again when that is no longer the field's: the border here, and Links and CloverField.
+// made again when that is no longer the field's: the border here, and FermionLinks and CloverField.
 #pragma once
 
 #include "core/colour.hpp"

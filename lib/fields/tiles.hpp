@@ -48,7 +48,7 @@ template <int record_bytes, class Index = int> class Tiles {
 public:
   // Reads part of a record. `position` is a multiple of 16, and the part ends with a piece.
   template <int bytes = record_bytes>
-  static QUIVER_INLINE Words<bytes, Index> read(const Source& source, Index site, Path path, int position = 0) {
+  static QUIVER_INLINE Words<bytes, Index> read(const Source& source, Index site, ReadMode path, int position = 0) {
     Words<bytes, Index> words;
     for_each_piece<bytes>(site, position, [&]<int width>(auto offset, int word) {
       load<width>(&words.word[word], source, offset, path);

@@ -52,13 +52,15 @@ void require_agreement(const Communicator& comm, const QudaInvertParam& p) {
                                              QUIVER_MEMBER_WORD(p, cuda_prec) + action_words(p));
 }
 
-const Links& wilson_links(Session& session) { return session.loaded(QUDA_WILSON_LINKS).compressed_for(Quarks::wilson); }
+const FermionLinks& wilson_links(Session& session) {
+  return session.loaded(QUDA_WILSON_LINKS).compressed_for(Quarks::wilson);
+}
 
-std::unique_ptr<Action> make_staggered(Session& session, const QudaInvertParam& param, Dagger adjoint) {
+std::unique_ptr<DiracOperator> make_staggered(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   StaggeredSettings settings{.mass = required(param.mass, "mass"), .dagger = adjoint};
   if (param.dslash_type == QUDA_STAGGERED_DSLASH)
     return std::make_unique<Staggered>(session.loaded(QUDA_WILSON_LINKS).compressed_for(Quarks::staggered), settings);
-  const Links& fat = session.loaded(QUDA_ASQTAD_FAT_LINKS).links;
+  const FermionLinks& fat = session.loaded(QUDA_ASQTAD_FAT_LINKS).links;
   settings.long_links = &session.loaded(QUDA_ASQTAD_LONG_LINKS).links;
   return std::make_unique<Staggered>(fat, settings);
 }
@@ -82,7 +84,7 @@ double mean_eigenvalue(const CloverField* clover) {
   return std::exp((clover->trace_log(Parity::even) + clover->trace_log(Parity::odd)) / count);
 }
 
-std::unique_ptr<Action> make_twisted(Session& session, const QudaInvertParam& param, Dagger adjoint) {
+std::unique_ptr<DiracOperator> make_twisted(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   const bool doublet = choose<bool>(param.twist_flavor, "twist_flavor",
                                     {{QUDA_TWIST_SINGLET, false}, {QUDA_TWIST_NONDEG_DOUBLET, true}});
   WilsonSettings w = wilson_settings(session, param, adjoint);
@@ -102,7 +104,7 @@ std::unique_ptr<Action> make_twisted(Session& session, const QudaInvertParam& pa
                                    DoubletSettings{w.kappa, w.twist, splitting, w.clover, w.clover_shift, adjoint});
 }
 
-std::unique_ptr<Action> make_hasenbusch(Session& session, const QudaInvertParam& param, Dagger adjoint) {
+std::unique_ptr<DiracOperator> make_hasenbusch(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   const HasenbuschSettings settings{wilson_settings(session, param, adjoint), required(param.mu, "mu"),
                                     even_odd_form(param)};
   return std::make_unique<Hasenbusch>(wilson_links(session), settings);
@@ -123,7 +125,7 @@ std::vector<std::complex<double>> coefficients_of(const Coefficients& values, in
   return result;
 }
 
-std::unique_ptr<Action> make_domain_wall(Session& session, const QudaInvertParam& param, Dagger adjoint) {
+std::unique_ptr<DiracOperator> make_domain_wall(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   require(required(param.Ls, "Ls") >= 2 && param.Ls <= QUDA_MAX_DWF_LS, "Ls is {}; it must be from 2 to {}", param.Ls,
           QUDA_MAX_DWF_LS);
   MobiusSettings settings{{required(param.mass, "mass"), required(param.m5, "m5"), param.Ls, adjoint}};
@@ -144,7 +146,7 @@ std::unique_ptr<Action> make_domain_wall(Session& session, const QudaInvertParam
   return std::make_unique<DomainWall>(wilson_links(session), settings.wall);
 }
 
-std::unique_ptr<Action> make_laplace(Session& session, const QudaInvertParam& param) {
+std::unique_ptr<DiracOperator> make_laplace(Session& session, const QudaInvertParam& param) {
   require(required(param.laplace3D, "laplace3D") == 3 || param.laplace3D == 4,
           "laplace3D is {}; it must be 3, to leave out t, or 4, to keep all directions", param.laplace3D);
   const LaplaceSettings settings{required(param.kappa, "kappa"), param.laplace3D};
@@ -173,7 +175,7 @@ double kappa_factor(const QudaInvertParam& param, Equation equation, bool by_kap
 
 } // namespace
 
-std::unique_ptr<Action> make_action(Session& session, const QudaInvertParam& param, Dagger adjoint) {
+std::unique_ptr<DiracOperator> make_dirac_operator(Session& session, const QudaInvertParam& param, Dagger adjoint) {
   require_agreement(session.context.comm, param);
   switch (family_of(param)) {
   case Family::hasenbusch: return make_hasenbusch(session, param, adjoint);
@@ -240,7 +242,7 @@ double source_normalisation(const QudaInvertParam& param, Equation equation) {
   return std::pow(hop_normalisation(param), equation.squared ? 2 : 1);
 }
 
-Field new_vectors(const Action& action, const QudaInvertParam& param, int parities, int count) {
+Field new_vectors(const DiracOperator& action, const QudaInvertParam& param, int parities, int count) {
   return {action.lattice(), action.shape(parities), device_format(param.cuda_prec, "cuda_prec"), count};
 }
 

@@ -2,14 +2,15 @@
 // lib/dirac; mass normalisations are factors on the vectors as they cross the interface.
 #pragma once
 
-#include "dirac/action.hpp"
+#include "dirac/dirac_operator.hpp"
 #include "interface/session.hpp"
 
 namespace quiver::api {
 
 // Borrows the resident fields. With `adjoint` it is the action whose M is the adjoint; param.dagger is not applied.
 // Collective: ranks must agree about the operator.
-std::unique_ptr<Action> make_action(Session& session, const QudaInvertParam& param, Dagger adjoint = Dagger::no);
+std::unique_ptr<DiracOperator> make_dirac_operator(Session& session, const QudaInvertParam& param,
+                                                   Dagger adjoint = Dagger::no);
 // The even-odd operators of tm_rho and of the symmetric Hasenbusch twist are not the reductions of their M. Where a
 // solve reduces M x = b, this gives the parameters whose even-odd operator is.
 QudaInvertParam as_solved(QudaInvertParam param);
@@ -32,6 +33,6 @@ double operator_normalisation(const QudaInvertParam& param, Equation equation);
 double source_normalisation(const QudaInvertParam& param, Equation equation);
 
 // A batch on the device, in param.cuda_prec. The contents are arbitrary.
-Field new_vectors(const Action& action, const QudaInvertParam& param, int parities, int count);
+Field new_vectors(const DiracOperator& action, const QudaInvertParam& param, int parities, int count);
 
 } // namespace quiver::api

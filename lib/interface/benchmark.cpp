@@ -45,7 +45,7 @@ Timing time_operator(Benchmark benchmark, QudaInvertParam& param, QudaParity par
   Timing timing{};
   api::in_session(__func__, &param, [&](api::Session& session, QudaInvertParam& p) {
     require(sources >= 1 && repeats >= 1, "cannot time {} calls on {} sources", repeats, sources);
-    const std::unique_ptr<Action> action = api::make_action(session, p);
+    const std::unique_ptr<DiracOperator> action = api::make_dirac_operator(session, p);
     const api::NativeOperator native = benchmark == Benchmark::dslash
                                            ? api::hop_operator(*action, p, parity)
                                            : api::mat_operator(*action, p, benchmark == Benchmark::mat_dag_mat);

@@ -14,7 +14,7 @@ double coefficient_of(const QudaInvertParam& param) {
 
 // As in Chroma, the spatial planes are divided by the anisotropy once. A factor that the spatial links hold beside the
 // stated anisotropy weights the planes as it stands, and so becomes part of the coefficients.
-std::unique_ptr<CloverField> compute(const Links& links, const QudaInvertParam& param) {
+std::unique_ptr<CloverField> compute(const FermionLinks& links, const QudaInvertParam& param) {
   const double coefficient = coefficient_of(param);
   links.lattice().context().comm.require_agreement("the clover term", fmt::format("coefficient={}", coefficient));
   const double anisotropy = links.factors().anisotropy;
@@ -28,7 +28,7 @@ std::unique_ptr<CloverField> compute(const Links& links, const QudaInvertParam& 
 // Computes the term if `array` is null.
 std::unique_ptr<CloverField> make(Session& session, const void* array, QudaInvertParam& param) {
   require_clover_type(param);
-  const Links& links = session.loaded(QUDA_WILSON_LINKS).links;
+  const FermionLinks& links = session.loaded(QUDA_WILSON_LINKS).links;
   auto clover = array == nullptr ? compute(links, param)
                                  : std::make_unique<CloverField>(links.lattice(), array, clover_layout(param));
   if (param.compute_clover_trlog != 0)

@@ -39,7 +39,7 @@ void eigensolve(Session& session, void* const* arrays, QuiverComplex* values, co
   const Meter meter(context);
   EigenRequest request = eigen_request(context.comm, eig);
   const Eigenproblem problem = eigenproblem_of(context.comm, eig, param);
-  const std::unique_ptr<Action> action = make_action(session, param);
+  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
   const SpinorLayout layout = output_layout(param);
   require_pointer(arrays, "the eigenvectors");
   require_pointer(values, "the eigenvalues");

@@ -44,8 +44,8 @@ void load(Session& session, const void* array, const QudaGaugeParam& param) {
   const bool is_long = param.type == QUDA_ASQTAD_LONG_LINKS;
   GaugeField field(lattice, is_long ? 3 : 1);
   field.upload(array, layout);
-  LoadedLinks loaded{Links(field, factors, field.border(), name_in_messages(param.type)), outer, outer_recon,
-                     sloppy_recon};
+  ResidentLinks loaded{FermionLinks(field, factors, field.border(), name_in_messages(param.type)), outer, outer_recon,
+                       sloppy_recon};
   if (is_long || param.type == QUDA_WILSON_LINKS) {
     const bool has_phases = value_or(param.staggered_phase_type, QUDA_STAGGERED_PHASE_NO) != QUDA_STAGGERED_PHASE_NO;
     loaded.compressed_for(is_long || has_phases ? Quarks::staggered : Quarks::wilson);

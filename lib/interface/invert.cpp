@@ -18,7 +18,7 @@ void invert(Session& session, void* const* solution_array, void* const* source_a
             QudaInvertParam& param) {
   const Meter meter(session.context);
   require_solver_agreement(session.context.comm, param, count);
-  const std::unique_ptr<Action> action = make_action(session, as_solved(param), action_adjoint(param));
+  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, as_solved(param), action_adjoint(param));
   const Equation equation = equation_of(param);
   const Problem problem = with_history(problem_of(param), session, param);
   SolverSettings settings = solver_settings(param, problem, session.context.log);

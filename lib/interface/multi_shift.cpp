@@ -47,7 +47,7 @@ void require_shiftable(const QudaInvertParam& param) {
 
 double mass_of(double offset) { return std::sqrt(std::max(offset, 0.0) / 4); }
 
-SolveReport solve_with(const Action& action, const QudaInvertParam& param, Field& x, const Field& b,
+SolveReport solve_with(const DiracOperator& action, const QudaInvertParam& param, Field& x, const Field& b,
                        const Scalars& shifts, const ShiftSettings& settings) {
   if (is_staggered(param)) return solve_shifted(ReducedOperator(action, even_odd_form(param)), x, b, shifts, settings);
   const auto squared = [&](const LinearOperator& k) {
@@ -80,7 +80,7 @@ void invert_shifted(Session& session, void* const* solution_array, const void* s
   } else {
     shifts = shifts * normalisation;
   }
-  const std::unique_ptr<Action> action = make_action(session, of_action);
+  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, of_action);
 
   Field b = new_vectors(*action, param, equation.one_parity ? 1 : 2, 1);
   Field x = b.like(b.format(), param.num_offset);

@@ -15,7 +15,7 @@ void invert_in_parts(Session& session, void* const* solutions, void* const* sour
   const int count = source_count(param);
   require_solver_agreement(session.context.comm, param, count);
   const int parities = equation_of(param).one_parity ? 1 : 2;
-  const int most = most_resident(new_vectors(*make_action(session, param), param, parities, 0));
+  const int most = most_resident(new_vectors(*make_dirac_operator(session, param), param, parities, 0));
   if (count <= most) return invert(session, solutions, sources, count, param);
 
   const auto x = pointers_of(solutions, count, "solution");

@@ -20,7 +20,7 @@ struct Hierarchies {
   std::map<const void*, std::unique_ptr<mg::Multigrid>> by_handle;
 };
 
-const Wilson& as_wilson(const Action& action, const QudaInvertParam& param) {
+const Wilson& as_wilson(const DiracOperator& action, const QudaInvertParam& param) {
   const auto* wilson = dynamic_cast<const Wilson*>(&action);
   if (wilson == nullptr)
     fail("multigrid works for Wilson and clover quarks and their twisted singlets, and dslash_type is {}{}",
@@ -111,7 +111,7 @@ void with_operator(const char* function, QudaMultigridParam* param,
           QUIVER_MEMBER_WORD(*param, run_verify) + QUIVER_MEMBER_WORD(*param, thin_update_only) +
               QUIVER_MEMBER_WORD(*param, preserve_deflation) +
               fmt::format("refresh={} vec_store={}", param->setup_maxiter_refresh[0] > 0, any_level(param->vec_store)));
-      work(session, as_wilson(*make_action(session, fine), fine), fine);
+      work(session, as_wilson(*make_dirac_operator(session, fine), fine), fine);
       session.context.device.synchronize();
       meter.report(fine);
     });
@@ -127,7 +127,7 @@ mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* wh
   return *found->second;
 }
 
-SolveReport solve_as_asked(Session& session, const QudaInvertParam& param, const Action& action, Field& x,
+SolveReport solve_as_asked(Session& session, const QudaInvertParam& param, const DiracOperator& action, Field& x,
                            const Field& b, const Problem& problem, const SolverSettings& settings, Guess guess) {
   if (param.inv_type_precondition != QUDA_MG_INVERTER) return solve_dirac(action, x, b, problem, settings, guess);
   require(param.inv_type == QUDA_GCR_INVERTER, "inv_type is {}, but multigrid needs QUDA_GCR_INVERTER",

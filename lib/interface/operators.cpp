@@ -7,11 +7,11 @@
 namespace quiver::api {
 namespace {
 
-using Describe = std::function<NativeOperator(const Action&)>;
+using Describe = std::function<NativeOperator(const DiracOperator&)>;
 
 void apply(Session& session, const QudaInvertParam& param, void* const* out, void* const* in, int count,
            const Describe& describe) {
-  const std::unique_ptr<Action> action = make_action(session, param);
+  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
   const NativeOperator native = describe(*action);
   const auto outputs = pointers_of(out, count, "output vector");
   const auto inputs = pointers_of(in, count, "input vector");
@@ -28,11 +28,11 @@ void apply(Session& session, const QudaInvertParam& param, void* const* out, voi
 
 void apply_mat(const char* function, void* out, void* in, QudaInvertParam* param, bool squared) {
   in_session(function, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const Action& action) { return mat_operator(action, p, squared); });
+    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) { return mat_operator(action, p, squared); });
   });
 }
 
-Parity agreed_parity(const Action& action, QudaParity parity) {
+Parity agreed_parity(const DiracOperator& action, QudaParity parity) {
   action.lattice().context().comm.require_agreement("the parity", text_of(parity));
   return parity_of(parity);
 }
@@ -41,14 +41,15 @@ Parity agreed_parity(const Action& action, QudaParity parity) {
 NativeOperator clover_operator(Session& session, QudaInvertParam param, Parity parity, CloverPart part) {
   require_clover_type(param);
   param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
-  return {1, 1, [plain = std::shared_ptr(make_action(session, param)), parity, part](Field& out, const Field& in) {
+  return {1, 1,
+          [plain = std::shared_ptr(make_dirac_operator(session, param)), parity, part](Field& out, const Field& in) {
             Field flavours = out.unfolded();
             dynamic_cast<const Wilson&>(*plain).apply_site_term(flavours, in.unfolded(), part, parity);
           }};
 }
 
 // D^dagger A^-dagger, the adjoint of A^-1 D.
-NativeOperator adjoint_twisted_hop(const SchurAction& action, Parity to) {
+NativeOperator adjoint_twisted_hop(const SchurOperator& action, Parity to) {
   return {1, 1, [&action, to](Field& out, const Field& in) {
             Field divided = in.like();
             action.apply_site_term(divided, in, CloverPart::inverse, opposite(to), {}, Dagger::yes);
@@ -58,16 +59,16 @@ NativeOperator adjoint_twisted_hop(const SchurAction& action, Parity to) {
 
 } // namespace
 
-NativeOperator hop_operator(const Action& action, const QudaInvertParam& param, QudaParity to) {
+NativeOperator hop_operator(const DiracOperator& action, const QudaInvertParam& param, QudaParity to) {
   if (family_of(param) == Family::twisted && dagger_of(param) == Dagger::yes && even_odd_form(param).symmetric)
-    return adjoint_twisted_hop(dynamic_cast<const SchurAction&>(action), agreed_parity(action, to));
+    return adjoint_twisted_hop(dynamic_cast<const SchurOperator&>(action), agreed_parity(action, to));
   return {1, hop_normalisation(param),
           [&action, parity = agreed_parity(action, to), dagger = dagger_of(param)](Field& out, const Field& in) {
             action.hop(out, in, parity, dagger);
           }};
 }
 
-NativeOperator mat_operator(const Action& action, const QudaInvertParam& param, bool squared) {
+NativeOperator mat_operator(const DiracOperator& action, const QudaInvertParam& param, bool squared) {
   const bool one_parity = equation_of(param).one_parity;
   if (one_parity && squared) require_square_exists(param);
   std::shared_ptr<const LinearOperator> m = std::make_shared<FullOperator>(action);
@@ -88,20 +89,21 @@ using namespace quiver::api;
 
 void dslashQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const Action& action) { return hop_operator(action, p, parity); });
+    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) { return hop_operator(action, p, parity); });
   });
 }
 
 void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParity parity) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
     session.context.comm.require_agreement("the batch", QUIVER_MEMBER_WORD(p, num_src));
-    apply(session, p, out, in, source_count(p), [&](const Action& action) { return hop_operator(action, p, parity); });
+    apply(session, p, out, in, source_count(p),
+          [&](const DiracOperator& action) { return hop_operator(action, p, parity); });
   });
 }
 
 void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const Action& action) {
+    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) {
       return clover_operator(session, p, agreed_parity(action, parity),
                              inverse != 0 ? CloverPart::inverse : CloverPart::term);
     });

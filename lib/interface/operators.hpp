@@ -14,8 +14,8 @@ struct NativeOperator {
 };
 
 // These borrow the action.
-NativeOperator hop_operator(const Action& action, const QudaInvertParam& param, QudaParity to);
+NativeOperator hop_operator(const DiracOperator& action, const QudaInvertParam& param, QudaParity to);
 // M or M_pc, as solution_type says, or its normal form.
-NativeOperator mat_operator(const Action& action, const QudaInvertParam& param, bool squared);
+NativeOperator mat_operator(const DiracOperator& action, const QudaInvertParam& param, bool squared);
 
 } // namespace quiver::api

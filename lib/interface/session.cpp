@@ -15,7 +15,7 @@ Recon recon_for(Quarks quarks, Recon asked) {
 } // namespace
 
 // Formats above the outer one keep 18 numbers: the links need not be unitary to their precision.
-Links& LoadedLinks::compressed_for(Quarks quarks) {
+FermionLinks& ResidentLinks::compressed_for(Quarks quarks) {
   for (const Format format : {Format::f64, Format::f32, Format::i16})
     if (format <= outer) links.prefer(format, recon_for(quarks, format == outer ? outer_recon : sloppy_recon));
   return links;
@@ -31,7 +31,7 @@ Lattice Session::lattice_for(const QudaGaugeParam& param) {
   return *lattice_;
 }
 
-LoadedLinks& Session::loaded(QudaLinkType slot) {
+ResidentLinks& Session::loaded(QudaLinkType slot) {
   const auto found = slots.find(slot);
   if (found == slots.end()) fail("no links are loaded as {0}; call loadGaugeQuda with type {0} first", slot_name(slot));
   return found->second;
@@ -39,7 +39,7 @@ LoadedLinks& Session::loaded(QudaLinkType slot) {
 
 const CloverField& Session::loaded_clover() {
   require(clover != nullptr, "no clover term is loaded; call loadCloverQuda first");
-  const Links& links = loaded(QUDA_WILSON_LINKS).links;
+  const FermionLinks& links = loaded(QUDA_WILSON_LINKS).links;
   if (const auto& origin = clover->origin(); origin && origin->links != links.field().version())
     clover = std::make_shared<CloverField>(links.field(), origin->coefficients, links.spatial_scale());
   return *clover;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fields/clover_field.hpp"
-#include "fields/link_field.hpp"
+#include "fields/fermion_links.hpp"
 #include "runtime/context.hpp"
 
 #include <quda.h>
@@ -18,14 +18,14 @@ namespace quiver::api {
 enum class Quarks { wilson, staggered };
 
 // The contents of a link slot, and how the caller asked for them to be stored.
-struct LoadedLinks {
-  Links links;
+struct ResidentLinks {
+  FermionLinks links;
   Format outer = Format::f64;
   Recon outer_recon = Recon::r18;
   Recon sloppy_recon = Recon::r18; // for every format below the outer one
 
   // Settles the compression of each format. Collective.
-  Links& compressed_for(Quarks quarks);
+  FermionLinks& compressed_for(Quarks quarks);
 };
 
 class Session {
@@ -37,7 +37,7 @@ public:
   // site lists. Collective.
   Lattice lattice_for(const QudaGaugeParam& param);
   // These throw, naming the call that is missing, if nothing is loaded.
-  LoadedLinks& loaded(QudaLinkType slot);
+  ResidentLinks& loaded(QudaLinkType slot);
   // A term that was computed is that of the links that are resident now. Collective.
   const CloverField& loaded_clover();
 
@@ -49,7 +49,7 @@ public:
   }
 
   Context context; // first, so that it outlives every field
-  std::map<QudaLinkType, LoadedLinks> slots;
+  std::map<QudaLinkType, ResidentLinks> slots;
   std::shared_ptr<const CloverField> clover;
   // A call runs this before it writes results. It throws if the slots only stood in for the caller's links, and have
   // turned out to differ from them: see milc/link_cache.hpp. Collective.

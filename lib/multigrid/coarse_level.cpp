@@ -104,7 +104,7 @@ void CoarseLevel::exchange_halos(Product& product, const Field& in, Parity from)
   }
   const std::vector<Transport>& available = exchange_->prepare(bytes);
   const Transport transport = grid_.context().options.use.halo.value_or(available.front());
-  pack_faces(grid_, in, faces_[index_of(from)].as<int>(), exchange_->begin(bytes, transport, Wave::all));
+  pack_faces(grid_, in, faces_[index_of(from)].as<int>(), exchange_->begin(bytes, transport, FaceSet::all));
   exchange_->mark_packed();
   exchange_->send();
   product.halo = exchange_->receive();

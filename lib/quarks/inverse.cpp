@@ -126,7 +126,7 @@ private:
 } // namespace
 
 // CG takes the normal error rather than the normal equations, whose residual says little about that of M.
-Inverse krylov_inverse(const Action& action, Method method, std::optional<Format> sloppy) {
+Inverse krylov_inverse(const DiracOperator& action, Method method, std::optional<Format> sloppy) {
   const Route route = needs_hermitian(method) && !action.reduced_is_hermitian() ? Route::normal_error : Route::direct;
   const Format format = sloppy.value_or(action.lattice().context().device.info().is_gpu ? Format::i16 : Format::f32);
   return [&action, method, route, format](Field& x, const Field& b, SolverSettings settings) {

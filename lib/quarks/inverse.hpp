@@ -15,7 +15,7 @@ class Wilson;
 using Inverse = std::function<SolveReport(Field& x, const Field& b, SolverSettings settings)>;
 
 // Both borrow the action. `sloppy` is the format of the iterations, if the method is not to choose it.
-Inverse krylov_inverse(const Action& action, Method method, std::optional<Format> sloppy = {});
+Inverse krylov_inverse(const DiracOperator& action, Method method, std::optional<Format> sloppy = {});
 Inverse multigrid_inverse(const Wilson& action, std::shared_ptr<mg::Multigrid> multigrid,
                           std::optional<Format> sloppy = {});
 

@@ -9,13 +9,14 @@
 namespace quiver {
 namespace {
 
-std::unique_ptr<Links> compressed(const GaugeField& field, Recon recon, LinkSigns signs = {}, int reach = 1) {
-  auto links = std::make_unique<Links>(Links::with_signs(field, signs, reach, reach == 1 ? "links" : "long links"));
+std::unique_ptr<FermionLinks> compressed(const GaugeField& field, Recon recon, LinkSigns signs = {}, int reach = 1) {
+  auto links = std::make_unique<FermionLinks>(
+      FermionLinks::with_signs(field, signs, reach, reach == 1 ? "links" : "long links"));
   for (const Format format : {Format::f64, Format::f32, Format::i16}) links->prefer(format, recon);
   return links;
 }
 
-Quarks staggered_on(std::unique_ptr<Links> links, std::unique_ptr<Links> long_links, double mass) {
+Quarks staggered_on(std::unique_ptr<FermionLinks> links, std::unique_ptr<FermionLinks> long_links, double mass) {
   Quarks quarks;
   quarks.action = std::make_unique<Staggered>(*links, StaggeredSettings{mass, long_links.get()});
   quarks.links = std::move(links);
@@ -65,7 +66,7 @@ Quarks hisq_quarks(const GaugeField& links, double mass, int time_boundary) {
   GaugeField three_links(lattice, 3);
   make_long_links(three_links, unitary, hisq_second_step.naik);
   const LinkSigns signs{time_boundary, true};
-  return staggered_on(std::make_unique<Links>(Links::with_signs(fat, signs, 1, "fat links")),
+  return staggered_on(std::make_unique<FermionLinks>(FermionLinks::with_signs(fat, signs, 1, "fat links")),
                       compressed(three_links, Recon::r13, signs, 3), mass);
 }
 

@@ -2,17 +2,17 @@
 // compression.
 #pragma once
 
-#include "fields/link_field.hpp"
+#include "fields/fermion_links.hpp"
 #include "quarks/walls.hpp"
 
 namespace quiver {
 
 // An action, with the fields that it borrows.
 struct Quarks {
-  std::unique_ptr<Links> links;
-  std::unique_ptr<Links> long_links;
+  std::unique_ptr<FermionLinks> links;
+  std::unique_ptr<FermionLinks> long_links;
   std::unique_ptr<CloverField> clover;
-  std::unique_ptr<Action> action;
+  std::unique_ptr<DiracOperator> action;
   std::unique_ptr<Walls> walls; // for an action with a fifth dimension
   // Roughly, the residual of the even-odd system over that of M x = b.
   double residual_ratio = 1;

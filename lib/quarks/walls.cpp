@@ -16,7 +16,7 @@ Field slice_of(const Field& psi, int s, Parity parity) {
 
 } // namespace
 
-Walls::Walls(const Links& links, MobiusSettings settings)
+Walls::Walls(const FermionLinks& links, MobiusSettings settings)
     : settings_(std::move(settings)), unit_hop_(links, {.kappa = 1}), unit_twist_(links, {.kappa = 0, .twist = 1}) {}
 
 Field Walls::projected(const Field& v, int sign) const {

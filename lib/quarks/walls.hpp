@@ -13,7 +13,7 @@ namespace quiver {
 // Borrows the links. b and c are real, and the same on all slices. Fields have both parities, and calls are collective.
 class Walls {
 public:
-  Walls(const Links& links, MobiusSettings settings);
+  Walls(const FermionLinks& links, MobiusSettings settings);
 
   [[nodiscard]] Field source_for(const Field& eta) const;
   [[nodiscard]] Field solution_of(const Field& psi) const;

@@ -21,8 +21,8 @@ void iterate_bicgstab(Progress& progress) {
   while (shadow.size() < r.size()) shadow.append(noise);
 
   Recurrence<BicgstabScalars> scalars(r);
-  Inlet of_hop(r.context(), r.size(), r.cells());
-  Inlet of_r(r.context(), r.size(), r.cells());
+  SumBuffer of_hop(r.context(), r.size(), r.cells());
+  SumBuffer of_r(r.context(), r.size(), r.cells());
   const auto resume = [&] {
     const Complexes rho = blas::dot(shadow, r, progress.refreshed());
     for (const int k : progress.refreshed()) {
@@ -36,15 +36,15 @@ void iterate_bicgstab(Progress& progress) {
   };
   const auto iterate = [&](const Mask& live, int position) {
     blas::queued::cxpaypbz(p, r, v, scalars(&BicgstabScalars::turn), live);
-    matrix.apply(v, p, {.live = live, .dot_with = &shadow, .inlet = &of_hop}).deliver(of_hop, live);
+    matrix.apply(v, p, {.live = live, .dot_with = &shadow, .sum_buffer = &of_hop}).deliver(of_hop, live);
     scalars.step(Step::bicgstab_half, position, of_hop);
     blas::queued::caxpy_norm(r, v, scalars(&BicgstabScalars::half_step), of_r, live);
-    matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r, .inlet = &of_hop}).deliver(of_hop, live);
+    matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r, .sum_buffer = &of_hop}).deliver(of_hop, live);
     scalars.step(Step::bicgstab_step, position, of_hop, &of_r);
     blas::queued::caxpbypz_ymbw_dot_norm(x, r, p, t, shadow, scalars(&BicgstabScalars::step), of_r, live);
     scalars.step(Step::bicgstab_turn, position, of_r);
   };
-  iterate_in_runs(progress, scalars, {[&](int k) -> Course& { return scalars[k].course; }, resume, iterate});
+  iterate_in_runs(progress, scalars, {[&](int k) -> Convergence& { return scalars[k].convergence; }, resume, iterate});
 }
 
 } // namespace quiver

@@ -37,7 +37,7 @@ void iterate_cg(Progress& progress) {
     Scalars rr(r.size(), 1);
     for (const int k : progress.refreshed()) {
       CgScalars& s = scalars[k];
-      rr[k] = s.course.rr;
+      rr[k] = s.convergence.rr;
       s.turn[0] = {1, 0};
       s.turn[1] = {corrected.has(k) ? rr[k] / s.old_rr : 0, 0};
     }
@@ -54,7 +54,8 @@ void iterate_cg(Progress& progress) {
                              live);
     blas::copy(last, directions[iterations - 1], live);
   };
-  iterate_in_runs(progress, scalars, {[&](int k) -> Course& { return scalars[k].course; }, resume, iterate, end_run});
+  iterate_in_runs(progress, scalars,
+                  {[&](int k) -> Convergence& { return scalars[k].convergence; }, resume, iterate, end_run});
 }
 
 } // namespace quiver

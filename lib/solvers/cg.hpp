@@ -21,8 +21,8 @@ private:
   OnDevice length_;
   Step before_;
   Step after_;
-  Inlet curvature_;
-  Inlet outcome_;
+  SumBuffer curvature_;
+  SumBuffer outcome_;
 };
 
 } // namespace quiver

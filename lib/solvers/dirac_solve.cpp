@@ -31,7 +31,7 @@ SolveReport by_route(const LinearOperator& k, Field& x, const Field& b, const Pr
   return from_history(Normal(k), x, source, history, settings, guess);
 }
 
-SolveReport reduce_and_solve(const Action& action, Field& x, const Field& b, const Problem& problem,
+SolveReport reduce_and_solve(const DiracOperator& action, Field& x, const Field& b, const Problem& problem,
                              const SolverSettings& settings, Guess guess) {
   const auto with = [&](const LinearOperator& k, Field& solution, const Field& source) {
     SolveReport report = problem.dagger == Dagger::yes
@@ -53,7 +53,7 @@ SolveReport reduce_and_solve(const Action& action, Field& x, const Field& b, con
 }
 
 // The even-odd staggered matrix, and the normal form of the whole one, are 4 m^2 - D^2.
-std::optional<Interval> spectrum_of(const Action& action, const Problem& problem) {
+std::optional<Interval> spectrum_of(const DiracOperator& action, const Problem& problem) {
   const auto* const staggered = dynamic_cast<const Staggered*>(&action);
   if (staggered == nullptr || problem.even_odd.has_value() != (problem.route == Route::direct)) return {};
   return staggered_spectrum(staggered->mass());
@@ -77,14 +77,14 @@ int shared_vectors(const Problem& problem, const SolverSettings& settings) {
 }
 
 // An operator copies its links and its clover term to a format at first use. Once it has, they count as resident.
-void make_copies(const Action& action, const Field& like, const Problem& problem, Format format) {
+void make_copies(const DiracOperator& action, const Field& like, const Problem& problem, Format format) {
   Field out = like.like(format, 1);
   const Field in = out.like();
   const Apply none{Mask{}};
   problem.even_odd ? action.reduced(out, in, *problem.even_odd, none) : action.full(out, in, none);
 }
 
-int batch_size(const Action& action, const Field& b, const Problem& problem, const SolverSettings& settings) {
+int batch_size(const DiracOperator& action, const Field& b, const Problem& problem, const SolverSettings& settings) {
   if (b.size() <= 1) return 1;
   const bool whole = b.shape().parities == 2;
   const Field iterated = whole && problem.even_odd ? b.parity(Parity::even) : b;
@@ -95,7 +95,7 @@ int batch_size(const Action& action, const Field& b, const Problem& problem, con
 
 } // namespace
 
-SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
+SolveReport solve_dirac(const DiracOperator& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess) {
   const bool whole = b.shape().parities == 2;
   require(whole || problem.even_odd, "vectors of one parity need an even-odd form");

@@ -1,7 +1,7 @@
 // From an equation with a Dirac operator to the system that a Krylov method iterates on, and back. K is M, or M_pc.
 #pragma once
 
-#include "dirac/action.hpp"
+#include "dirac/dirac_operator.hpp"
 #include "solvers/history.hpp"
 #include "solvers/settings.hpp"
 
@@ -29,7 +29,7 @@ struct Problem {
 // The report, and the stopping rule, concern the equation in K: K x = b or K^dagger K x = b, and on the normal route
 // K^dagger K x = K^dagger b. A batch too large for the device is solved in parts, and each as solve_fastest.
 // Collective.
-SolveReport solve_dirac(const Action& action, Field& x, const Field& b, const Problem& problem,
+SolveReport solve_dirac(const DiracOperator& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess = Guess::zero);
 
 } // namespace quiver

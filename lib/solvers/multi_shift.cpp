@@ -41,8 +41,8 @@ public:
       if (stop.absolute[k] > 0) target = std::min(target, square(stop.absolute[k]));
       targets_.push_back(target);
       ShiftScalars& s = scalars_[k];
-      s.cg.course.rr = s.rr = s.pp = bb;
-      s.cg.course.left = stop.max_iterations;
+      s.cg.convergence.rr = s.rr = s.pp = bb;
+      s.cg.convergence.left = stop.max_iterations;
       s.shift = shifts[k] - shifts[base_];
       s.zeta = s.ratio = 1;
     }
@@ -57,12 +57,12 @@ public:
     const std::function<void()> whole_run = [this] {
       for (int position = 0; position < iterations_in_run; position++) iterate(position);
     };
-    const Course& course = scalars_[base_].cg.course;
+    const Convergence& convergence = scalars_[base_].cg.convergence;
     double fall = 0;        // of |r|^2 in the last run
     double rr_before = bb_; // that run
     double lowest = bb_;
-    for (int sent = 0; !course.halts() && goes_on(); sent = live_.size()) {
-      const int before = course.made;
+    for (int sent = 0; !convergence.halts() && goes_on(); sent = live_.size()) {
+      const int before = convergence.made;
       if (sent != live_.size()) {
         for (int k = 0; k < x_.size(); k++) scalars_[k].live = live_.has(k);
         scalars_.send(only_);
@@ -73,24 +73,24 @@ public:
       else
         iterate(before % iterations_in_run);
       scalars_.fetch();
-      if (course.made % iterations_in_run == 0) fall = course.rr / std::exchange(rr_before, course.rr);
+      if (convergence.made % iterations_in_run == 0) fall = convergence.rr / std::exchange(rr_before, convergence.rr);
       if (const Log& log = r_.context().log; log.shows(Verbosity::verbose))
-        for (int i = before; i < course.made; i++)
+        for (int i = before; i < convergence.made; i++)
           log.print(Verbosity::verbose,
                     fmt::format("MultiShift CG: {} iterations, |r|/|b| = {:e}, {} shifts left", i + 1,
-                                std::sqrt(course.history[i % iterations_in_run] / bb_), live_.size()));
-      lowest = std::min(lowest, course.rr);
-      if (course.halts() || !is_open(base_)) continue;
-      if (const auto faster = watch.faster_format(base_, r_.format(), course.made, lowest, bb_)) return faster;
+                                std::sqrt(convergence.history[i % iterations_in_run] / bb_), live_.size()));
+      lowest = std::min(lowest, convergence.rr);
+      if (convergence.halts() || !is_open(base_)) continue;
+      if (const auto faster = watch.faster_format(base_, r_.format(), convergence.made, lowest, bb_)) return faster;
     }
-    if (course.trouble == Trouble::none) return {};
+    if (convergence.failure == Failure::none) return {};
     const Scalars size = blas::norm2(x_);
     blas::zero(x_, Mask::first(x_.size()).where([&](int k) { return !std::isfinite(size[k]); }));
     return {};
   }
 
   [[nodiscard]] const Field& solutions() const { return x_; }
-  [[nodiscard]] int iterations() const { return scalars_[base_].cg.course.made; }
+  [[nodiscard]] int iterations() const { return scalars_[base_].cg.convergence.made; }
   [[nodiscard]] double residual(int k) const { return std::sqrt(scalars_[k].rr / bb_); }
   // Whether a shift with a test of its own stopped short of it.
   [[nodiscard]] bool fell_short() const {

@@ -16,16 +16,16 @@ QUIVER_INLINE bool is_ordinary(double size) {
 
 QUIVER_INLINE bool is_ordinary(Number z) { return is_ordinary(std::fabs(z.re) + std::fabs(z.im)); }
 
-QUIVER_INLINE void end_iteration(Course& c, double rr, int position) {
+QUIVER_INLINE void end_iteration(Convergence& c, double rr, int position) {
   c.history[position] = c.rr = rr;
   c.peak = std::fmax(c.peak, rr);
   c.left--, c.made++;
-  if (c.trouble == Trouble::none && !(rr <= std::numeric_limits<double>::max())) c.trouble = Trouble::breakdown;
+  if (c.failure == Failure::none && !(rr <= std::numeric_limits<double>::max())) c.failure = Failure::breakdown;
 }
 
 // An iteration that cannot be made counts too.
-QUIVER_INLINE void give_up(Course& c, Trouble why, int position) {
-  c.trouble = why;
+QUIVER_INLINE void give_up(Convergence& c, Failure why, int position) {
+  c.failure = why;
   end_iteration(c, c.rr, position);
 }
 
@@ -33,9 +33,9 @@ struct CgLength {
   using State = CgScalars;
   static QUIVER_INLINE void run(State& s, const StepSums& sums, int position) {
     const double pap = sums[0][0];
-    if (!s.course.halts() && !(pap > 0 && is_ordinary(s.course.rr / pap)))
-      give_up(s.course, pap < 0 ? Trouble::indefinite : Trouble::breakdown, position);
-    s.alpha[position] = s.course.halts() ? 0 : s.course.rr / pap;
+    if (!s.convergence.halts() && !(pap > 0 && is_ordinary(s.convergence.rr / pap)))
+      give_up(s.convergence, pap < 0 ? Failure::indefinite : Failure::breakdown, position);
+    s.alpha[position] = s.convergence.halts() ? 0 : s.convergence.rr / pap;
     s.length[0] = {-s.alpha[position], 0};
   }
 };
@@ -45,14 +45,14 @@ struct CgTurn {
   // Returns beta, or 0 if no iteration was made.
   static QUIVER_INLINE double run(State& s, const StepSums& sums, int position) {
     double beta = 0;
-    if (!s.course.halts()) {
+    if (!s.convergence.halts()) {
       const double change = s.length[0].re * sums[0][1]; // Re <r, r - old r>
-      beta = (change > 0 ? change : sums[0][0]) / s.course.rr;
-      s.old_rr = s.course.rr;
-      end_iteration(s.course, sums[0][0], position);
+      beta = (change > 0 ? change : sums[0][0]) / s.convergence.rr;
+      s.old_rr = s.convergence.rr;
+      end_iteration(s.convergence, sums[0][0], position);
     }
-    s.turn[0] = {s.course.halts() ? 0.0 : 1.0, 0};
-    s.turn[1] = {s.course.halts() ? 1 : beta, 0};
+    s.turn[0] = {s.convergence.halts() ? 0.0 : 1.0, 0};
+    s.turn[1] = {s.convergence.halts() ? 1 : beta, 0};
     return beta;
   }
 };
@@ -61,12 +61,12 @@ struct BicgstabHalf {
   using State = BicgstabScalars;
   static QUIVER_INLINE void run(State& s, const StepSums& sums, int position) {
     s.step[0] = {};
-    if (!s.course.halts()) {
+    if (!s.convergence.halts()) {
       s.sigma = {sums[0][1], sums[0][2]};
       if (const Number alpha = State::quotient(s.rho, s.sigma); is_ordinary(alpha))
         s.step[0] = alpha;
       else
-        give_up(s.course, Trouble::breakdown, position);
+        give_up(s.convergence, Failure::breakdown, position);
     }
     s.half_step[0] = -s.step[0];
   }
@@ -77,7 +77,7 @@ struct BicgstabStep {
   static QUIVER_INLINE void run(State& s, const StepSums& sums, int /*position*/) {
     constexpr double limit = 0.7;
     s.step[1] = {};
-    if (s.course.halts()) return;
+    if (s.convergence.halts()) return;
     // The minimising omega can be so small that rho loses its digits. Keeping it from that costs a little now and saves
     // iterations later (Sleijpen and van der Vorst, Numer. Algorithms 10, 1995).
     const Number least = (1 / sums[0][0]) * Number{sums[0][1], -sums[0][2]};
@@ -90,10 +90,10 @@ struct BicgstabStep {
 struct BicgstabTurn {
   using State = BicgstabScalars;
   static QUIVER_INLINE void run(State& s, const StepSums& sums, int position) {
-    if (!s.course.halts()) {
-      if (!is_ordinary(s.omega)) s.course.trouble = Trouble::breakdown;
+    if (!s.convergence.halts()) {
+      if (!is_ordinary(s.omega)) s.convergence.failure = Failure::breakdown;
       s.rho = {sums[0][0], sums[0][1]};
-      end_iteration(s.course, sums[0][2], position);
+      end_iteration(s.convergence, sums[0][2], position);
     }
     s.prepare_turn();
   }
@@ -109,7 +109,7 @@ struct ShiftTurn {
   static QUIVER_INLINE void run(State& s, const StepSums& sums, int position) {
     const double alpha = -s.cg.length[0].re;
     const double beta = CgTurn::run(s.cg, sums, position);
-    const bool moves = alpha > 0 && s.cg.course.trouble == Trouble::none;
+    const bool moves = alpha > 0 && s.cg.convergence.failure == Failure::none;
     s.update[0] = {}, s.update[1] = {1, 0};
     s.base_update[0] = {moves ? alpha : 0, 0}, s.base_update[1] = s.cg.turn[0], s.base_update[2] = s.cg.turn[1];
     if (!moves || !s.live) return;
@@ -120,7 +120,7 @@ struct ShiftTurn {
     s.update[0] = {a, a * s.zeta};
     s.zeta *= s.ratio;
     s.update[1] = {c, beta * s.zeta * (s.ratio - 1)};
-    s.rr = s.zeta * s.zeta * s.cg.course.rr;
+    s.rr = s.zeta * s.zeta * s.cg.convergence.rr;
     s.xx += a * (2 * s.xp + a * s.pp);
     s.xp = c * (s.xp + a * s.pp);
     s.pp = s.rr + c * c * s.pp;

@@ -8,28 +8,28 @@ namespace quiver {
 
 inline constexpr int iterations_in_run = 8;
 
-enum class Trouble { none, breakdown, indefinite };
+enum class Failure { none, breakdown, indefinite };
 
 // Where a system stands. Once it halts, its coefficients leave its vectors as they are.
-struct Course {
+struct Convergence {
   double rr;
   double peak;    // of rr since the last refresh
   double aim;     // it halts when rr falls to this,
   double overdue; // or to this fraction of the peak,
   int left;       // or when it has made this many more iterations
   int made;       // since the solve began
-  Trouble trouble;
+  Failure failure;
   double history[iterations_in_run]; // rr after each iteration of the run
 
   [[nodiscard]] QUIVER_INLINE bool halts() const {
-    return trouble != Trouble::none || left <= 0 || !(rr > aim && rr > overdue * peak);
+    return failure != Failure::none || left <= 0 || !(rr > aim && rr > overdue * peak);
   }
 };
 
 // Each array of complex numbers holds the coefficients of one kernel in blas/queued.hpp.
 
 struct CgScalars {
-  Course course;
+  Convergence convergence;
   double old_rr;
   Complex<double> turn[3];
   Complex<double> length[3];
@@ -37,7 +37,7 @@ struct CgScalars {
 };
 
 struct BicgstabScalars {
-  Course course;
+  Convergence convergence;
   Complex<double> rho;   // <shadow, r>
   Complex<double> sigma; // <shadow, v>
   Complex<double> omega;
@@ -48,7 +48,7 @@ struct BicgstabScalars {
   // Sets `turn` for the next iteration.
   QUIVER_INLINE void prepare_turn() {
     const Complex<double> beta = quotient(rho, sigma * omega);
-    const bool halts = course.halts();
+    const bool halts = convergence.halts();
     turn[0] = halts ? Complex<double>{} : -(beta * omega);
     turn[1] = halts ? Complex<double>{1, 0} : beta;
     turn[2] = {halts ? 0.0 : 1.0, 0};

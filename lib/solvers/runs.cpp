@@ -26,14 +26,14 @@ void States::fetch() {
   context_.device.synchronize();
 }
 
-void States::step(Step which, int position, const Inlet& sums, const Inlet* more) {
+void States::step(Step which, int position, const SumBuffer& sums, const SumBuffer* more) {
   host_has_waited_ |= sums.came_through_host();
   start_step(context_.device, compiled(which),
              {device_.data(),
               reinterpret_cast<const int*>(device_.data() + sources_at_),
               members_,
               position,
-              {sums.inflow(), more != nullptr ? more->inflow() : Inflow{}}},
+              {sums.pending(), more != nullptr ? more->pending() : PendingSums{}}},
              rows_);
 }
 
@@ -53,20 +53,21 @@ void States::repeat(const Mask& key, int rows, const std::function<void()>& work
 namespace {
 
 // Whether the system is likely to halt in its next run, if its residual fell by this factor in the last.
-bool is_closing(const Course& c, double fall) {
+bool is_closing(const Convergence& c, double fall) {
   return c.left < iterations_in_run || c.rr * std::min(0.25, fall * fall) <= c.aim || c.rr * fall <= c.overdue * c.peak;
 }
 
 // Tells Progress of the iterations that each system has made since it had made `before`.
 void report_run(Progress& progress, const RunningMethod& method, const Mask& live, const PerSource<int>& before,
                 Scalars& rr) {
-  for (int i = 0; const Mask moved = live.where([&](int k) { return method.course(k).made > before[k] + i; }); i++) {
-    for (const int k : moved) rr[k] = method.course(k).history[i];
+  for (int i = 0; const Mask moved = live.where([&](int k) { return method.convergence(k).made > before[k] + i; });
+       i++) {
+    for (const int k : moved) rr[k] = method.convergence(k).history[i];
     progress.count(rr, moved);
   }
   for (const int k : live)
-    if (const Trouble trouble = method.course(k).trouble; trouble != Trouble::none)
-      progress.interrupt(k, trouble == Trouble::indefinite ? Reason::indefinite : Reason::breakdown);
+    if (const Failure failure = method.convergence(k).failure; failure != Failure::none)
+      progress.interrupt(k, failure == Failure::indefinite ? Reason::indefinite : Reason::breakdown);
 }
 
 } // namespace
@@ -83,13 +84,13 @@ void iterate_in_runs(Progress& progress, States& states, const RunningMethod& me
   for (int sent = 0; (live = progress.next(rr, {}, 0)); sent = live.size()) {
     for (const int k : progress.refreshed()) {
       const Progress::Limits limits = progress.limits(k);
-      method.course(k) = {rr[k],   rr[k],         limits.aim, limits.overdue, progress.iterations_left(k),
-                          made[k], Trouble::none, {}};
+      method.convergence(k) = {rr[k],   rr[k],         limits.aim, limits.overdue, progress.iterations_left(k),
+                               made[k], Failure::none, {}};
     }
     if (progress.refreshed()) method.resume();
     if (progress.refreshed() || sent != live.size()) states.send(live);
 
-    if (live.where([&](int k) { return !is_closing(method.course(k), fall[k]); })) {
+    if (live.where([&](int k) { return !is_closing(method.convergence(k), fall[k]); })) {
       states.repeat(live, live.size(), whole_run);
       states.fetch();
     } else {
@@ -97,12 +98,12 @@ void iterate_in_runs(Progress& progress, States& states, const RunningMethod& me
       do {
         method.iterate(live, iterations++);
         states.fetch();
-      } while (iterations < iterations_in_run && live.where([&](int k) { return !method.course(k).halts(); }));
+      } while (iterations < iterations_in_run && live.where([&](int k) { return !method.convergence(k).halts(); }));
       method.end_run(live, iterations);
     }
-    for (const int k : live) fall[k] = method.course(k).rr / rr[k];
+    for (const int k : live) fall[k] = method.convergence(k).rr / rr[k];
     report_run(progress, method, live, made, rr);
-    for (const int k : live) made[k] = method.course(k).made;
+    for (const int k : live) made[k] = method.convergence(k).made;
   }
 }
 

@@ -2,8 +2,8 @@
 // graph, since the host could not queue its kernels as fast as they finish.
 #pragma once
 
-#include "runtime/inlet.hpp"
 #include "runtime/recording.hpp"
+#include "runtime/sum_buffer.hpp"
 #include "solvers/progress.hpp"
 #include "solvers/recurrences.hpp"
 
@@ -19,7 +19,7 @@ public:
   void send(const Mask& live);
   // Waits for the device, and takes its copy.
   void fetch();
-  void step(Step which, int position, const Inlet& sums, const Inlet* more = nullptr);
+  void step(Step which, int position, const SumBuffer& sums, const SumBuffer* more = nullptr);
 
   // The coefficients that lie here in the host's copy, and at this place in each later state.
   [[nodiscard]] OnDevice on_device(const void* part_of_first) const;
@@ -57,9 +57,9 @@ public:
   }
 };
 
-// A method that Progress guides, with the Course of each system on the device.
+// A method that Progress guides, with the Convergence of each system on the device.
 struct RunningMethod {
-  std::function<Course&(int)> course;
+  std::function<Convergence&(int)> convergence;
   // Makes the systems of Progress::refreshed() ready to go on.
   std::function<void()> resume;
   std::function<void(const Mask& live, int position)> iterate;

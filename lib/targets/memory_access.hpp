@@ -25,11 +25,11 @@ struct Source {
 };
 
 // A read path, and whether the kernel learns it only at run time.
-struct Path {
+struct ReadMode {
   ReadPath way;
   bool is_data;
 
-  constexpr Path(ReadPath chosen, bool at_run_time = false) : way(chosen), is_data(at_run_time) {}
+  constexpr ReadMode(ReadPath chosen, bool at_run_time = false) : way(chosen), is_data(at_run_time) {}
 };
 
 #ifdef __CUDA_ARCH__
@@ -44,7 +44,7 @@ __device__ __forceinline__ std::uint64_t evict_first() {
   return policy;
 }
 
-template <class T> __device__ __forceinline__ T load_narrow(const std::byte* address, Path path) {
+template <class T> __device__ __forceinline__ T load_narrow(const std::byte* address, ReadMode path) {
   const T* typed = reinterpret_cast<const T*>(address);
   if (path.is_data || path.way == ReadPath::direct) return *typed;
   if constexpr (sizeof(T) == 8)
@@ -58,7 +58,8 @@ template <class T> __device__ __forceinline__ T load_narrow(const std::byte* add
   return __ldg(typed);
 }
 
-__device__ __forceinline__ uint4 load_wide(const std::byte* address, std::uint64_t texture, int element, Path path) {
+__device__ __forceinline__ uint4 load_wide(const std::byte* address, std::uint64_t texture, int element,
+                                           ReadMode path) {
   uint4 v;
   // Four predicated loads into the same registers. With branches the compiler gives each path its own, and spills.
   if (path.is_data)
@@ -90,7 +91,8 @@ __device__ __forceinline__ uint4 load_wide(const std::byte* address, std::uint64
 // Reads `width` aligned bytes (16, 8, 4 or 2) into whole words. Every path but the direct one is for memory that the
 // kernel does not write. The path governs the 16-byte pieces, which are nearly all of a field.
 template <int width>
-QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t offset, [[maybe_unused]] Path path) {
+QUIVER_INLINE void load(std::uint32_t* words, const Source& source, std::size_t offset,
+                        [[maybe_unused]] ReadMode path) {
   const std::byte* address = source.data + offset;
 #ifdef __CUDA_ARCH__
   __builtin_assume(__isGlobal(address));

@@ -12,13 +12,13 @@
 
 namespace quiver {
 
-inline constexpr int step_inflows = 2;
-inline constexpr int sums_in_inflow = 3;
+inline constexpr int step_reductions = 2;
+inline constexpr int sums_per_reduction = 3;
 
-using StepSums = double[step_inflows][sums_in_inflow];
+using StepSums = double[step_reductions][sums_per_reduction];
 
 // The sums of one reduction: in limbs, which the step clears, or else as numbers.
-struct Inflow {
+struct PendingSums {
   std::int64_t* limbs = nullptr;
   const double* numbers = nullptr;
   int replicas = 1;
@@ -30,7 +30,7 @@ struct StepArgs {
   const int* sources; // the right-hand side of each row
   int members;        // states of a right-hand side
   int position;
-  Inflow inflow[step_inflows];
+  PendingSums pending[step_reductions];
 };
 
 // Each target defines this. The entry comes from compile_step.

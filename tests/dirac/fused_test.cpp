@@ -9,11 +9,11 @@
 namespace quiver::test {
 namespace {
 
-Links rough_links(const Lattice& lattice) {
+FermionLinks rough_links(const Lattice& lattice) {
   GaugeField field(lattice);
   set_to_identity(field);
   heatbath_sweep(field, 1.0, 1, 0);
-  Links links(field, {});
+  FermionLinks links(field, {});
   links.prefer(Format::i16, Recon::r8);
   links.prefer(Format::f32, Recon::r12);
   return links;
@@ -31,18 +31,18 @@ class Fused : public testing::TestWithParam<std::tuple<Format, int>> {
 protected:
   Context context{untuned(std::get<1>(GetParam()))};
   Lattice lattice{context, {6, 2, 2, 4}}; // a tile and a half
-  Links links = rough_links(lattice);
+  FermionLinks links = rough_links(lattice);
   Format format = std::get<0>(GetParam());
   double tolerance = 16 * epsilon(format);
 
-  Field noise(const Action& action, int parities, int seed) {
+  Field noise(const DiracOperator& action, int parities, int seed) {
     Field field(lattice, action.shape(parities), format, 3);
     fill_with_noise(field, seed);
     return field;
   }
 
   // `work` writes a field that starts as noise, and returns sums that are no larger than its norm squared.
-  void expect_alike(const Action& action, int parities, const std::function<Products(Field&)>& work) {
+  void expect_alike(const DiracOperator& action, int parities, const std::function<Products(Field&)>& work) {
     std::vector<Field> fields;
     std::vector<Products> sums;
     for (const char* use : {"fuse=on", "fuse=off"}) {
@@ -87,8 +87,8 @@ TEST_P(Fused, AStepOfCgRidesOnTheLastHop) {
     const Field p = noise(action, 1, 1);
     for (const EvenOdd form : {EvenOdd{Parity::odd, true}, EvenOdd{Parity::even, false}})
       expect_alike(action, 1, [&](Field& r) {
-        Inlet curvature(context, 3, 1);
-        Inlet outcome(context, 3, 1);
+        SumBuffer curvature(context, 3, 1);
+        SumBuffer outcome(context, 3, 1);
         ResidualStep step{r, curvature, [&] { return OnDevice{on_device.data(), sizeof(Complex<double>)}; }, outcome};
         Field product = p.like();
         action.reduced_normal(product, p, form, {.live = outer, .norm = true, .step = &step});
@@ -97,12 +97,12 @@ TEST_P(Fused, AStepOfCgRidesOnTheLastHop) {
           blas::axpy(r, lengths, product, outer);
           products_of(r, {outer, Dagger::no, true, &product}).deliver(outcome, outer);
         }
-        const double* sums = outcome.inflow().numbers;
+        const double* sums = outcome.pending().numbers;
         Products products{Scalars(3, 0), Complexes(3, 0)};
         for (const int k : outer) {
           products.norm2[k] = sums[0];
           products.dot[k] = {sums[1], sums[2]};
-          sums += sums_in_inflow;
+          sums += sums_per_reduction;
         }
         return products;
       });
@@ -117,7 +117,7 @@ using Walls = WithContext;
 
 // On a GPU these need more shared memory than a kernel has unasked, and then more than there is.
 TEST_F(Walls, LongOnesSatisfyTheirEvenOddEquations) {
-  const Links links = rough_links(Lattice(context, {2, 2, 2, 2}));
+  const FermionLinks links = rough_links(Lattice(context, {2, 2, 2, 2}));
   for (const int slices : {12, 32, most_slices})
     for (const Dagger dagger : {Dagger::no, Dagger::yes}) {
       MobiusSettings settings = with_complex_coefficients(slices);
@@ -139,7 +139,7 @@ TEST_F(Walls, LongOnesSatisfyTheirEvenOddEquations) {
 }
 
 TEST_F(Walls, BadSettingsAreRefused) {
-  const Links links = rough_links(Lattice(context, {2, 2, 2, 2}));
+  const FermionLinks links = rough_links(Lattice(context, {2, 2, 2, 2}));
   const auto mobius = [&](const MobiusSettings& settings) { return [&links, settings] { Mobius(links, settings); }; };
   EXPECT_TRUE(refuses(mobius({{0.1, -1.8, 1}}), {"Ls is 1", "2 to 64"}));
   EXPECT_TRUE(refuses(mobius({{0.1, -1.8, 1 << 30}}), {"2 to 64"}));

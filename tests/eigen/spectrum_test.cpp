@@ -303,7 +303,7 @@ TEST_F(Eigenvalues, TooManyForTheMemoryAreRefusedBeforeAnyIsTaken) {
 
 TEST_F(Eigenvalues, TakeLittleMoreMemoryThanTheirKrylovSpace) {
   load(QUDA_STAGGERED_DSLASH, {8, 4, 4, 4});
-  const auto action = api::make_action(*api::current_session(), param);
+  const auto action = api::make_dirac_operator(*api::current_session(), param);
   const Field like(action->lattice(), action->shape(1), Format::f64, 0);
   const auto run = [&](int count) {
     const Eigenpairs pairs =

@@ -107,7 +107,7 @@ TEST(SiteFields, NumberTheirSitesAsSpinorsDo) {
 TEST(CovariantShift, TakesOneLeg) {
   const reference::Links u = reference::random_links(whole, 6);
   on_every_split(extents, [&](const Lattice& lattice) {
-    const Links links(to_device(lattice, u), {});
+    const FermionLinks links(to_device(lattice, u), {});
     for (const int spins : {1, 4})
       for (int n = 0; n < 8; n++) {
         const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
@@ -139,8 +139,8 @@ TEST(LinkSigns, GoIntoTheCopiesAndLeaveTheField) {
     Context context(options, on_grid(size[3] > 2 ? Extents{1, 1, 1, job_size()} : Extents{job_size(), 1, 1, 1}));
     const Lattice lattice(context, size);
     const GaugeField plain = to_device(lattice, u);
-    const Links fat = Links::with_signs(plain, {-1, true});
-    Links three = Links::with_signs(to_device(lattice, long_links(u, -0.04), 3), {-1, true}, 3);
+    const FermionLinks fat = FermionLinks::with_signs(plain, {-1, true});
+    FermionLinks three = FermionLinks::with_signs(to_device(lattice, long_links(u, -0.04), 3), {-1, true}, 3);
     three.prefer(Format::f64, Recon::r13);
     const Field in = vector_on(lattice, psi);
     Field out = in.like();

@@ -26,7 +26,7 @@ struct CloverQuarks {
     return out;
   }
 
-  Links links;
+  FermionLinks links;
   CloverField clover;
 };
 

@@ -77,7 +77,7 @@ mg::Multigrid& WithMultigrid::multigrid() const {
 }
 
 Wilson WithMultigrid::action() const {
-  return dynamic_cast<const Wilson&>(*api::make_action(*api::current_session(), param));
+  return dynamic_cast<const Wilson&>(*api::make_dirac_operator(*api::current_session(), param));
 }
 
 int WithMultigrid::iterations() {

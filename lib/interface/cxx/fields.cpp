@@ -91,7 +91,7 @@ double Links::plaquette() const { return Access::state(*this)->plaquette; }
 
 Vectors::Vectors(const Operator& like, int count) {
   const detail::OperatorState& matrix = *Access::state(like);
-  const Action& action = *matrix.quarks.action;
+  const DiracOperator& action = *matrix.quarks.action;
   on_all_ranks(action.lattice().context(), "Vectors", [&] {
     action.lattice().context().comm.require_agreement("the batch", fmt::format("count={}", count));
     require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,

@@ -12,7 +12,7 @@ namespace {
 using detail::Access;
 using detail::on_all_ranks;
 
-const Communicator& ranks_of(const Action& action) { return action.lattice().context().comm; }
+const Communicator& ranks_of(const DiracOperator& action) { return action.lattice().context().comm; }
 
 // Collective, so that all ranks refuse together.
 void require_parameter(const Links& links, const char* name, double value, bool zero_is_valid = false) {
@@ -36,7 +36,7 @@ Operator operator_on(const Links& links, int reach, TimeBoundary time,
   return Access::make<Operator>(detail::OperatorState{plain.owner, std::move(quarks)});
 }
 
-void require_operands(const Action& action, const Field& out, const Field& in) {
+void require_operands(const DiracOperator& action, const Field& out, const Field& in) {
   for (const Field* field : {&out, &in}) {
     require(&field->context() == &action.lattice().context(), "the vectors and the operator have different contexts");
     require(field->lattice() == action.lattice() && field->shape() == action.shape(2),
@@ -48,14 +48,14 @@ void require_operands(const Action& action, const Field& out, const Field& in) {
 }
 
 void multiply(const Operator& matrix, Vectors& out, const Vectors& in, Dagger dagger) {
-  const Action& action = *Access::state(matrix)->quarks.action;
+  const DiracOperator& action = *Access::state(matrix)->quarks.action;
   on_all_ranks(action.lattice().context(), "Operator::apply", [&] {
     require_operands(action, Access::state(out)->field, Access::state(in)->field);
     action.full(Access::state(out)->field, Access::state(in)->field, {.dagger = dagger});
   });
 }
 
-Inverse inverse_for(const Action& action, Method method) {
+Inverse inverse_for(const DiracOperator& action, Method method) {
   ranks_of(action).require_agreement("the solver", fmt::format("method={}", static_cast<int>(method)));
   switch (method) {
   case Method::cg: return krylov_inverse(action, quiver::Method::cg);

@@ -1,6 +1,6 @@
 // What the handles of the C++ API point to. Each state starts with the one that it borrows from, and so outlives it.
 //
-// The API and the library share names. In quiver::v1, `Links` is the API's and `quiver::Links` the library's. The
+// The API and the library share names. In quiver::v1, `Lattice` is the API's and `quiver::Lattice` the library's. The
 // library's headers must come before this one, after which an unqualified name is ambiguous anywhere else.
 #pragma once
 

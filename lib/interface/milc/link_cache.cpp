@@ -24,7 +24,7 @@ std::vector<std::int64_t> sampled_sites(const Extents& local) {
   return sites;
 }
 
-std::vector<std::span<const std::byte>> arrays_of(const HostLinks& links, const Extents& local) {
+std::vector<std::span<const std::byte>> arrays_of(const LinkArrays& links, const Extents& local) {
   const std::size_t bytes = volume_of(local) * 4 * 18 * precision_of(links.precision, "the host precision");
   std::vector<std::span<const std::byte>> arrays;
   for (const void* array : {links.fat, links.three_link})
@@ -32,7 +32,7 @@ std::vector<std::span<const std::byte>> arrays_of(const HostLinks& links, const 
   return arrays;
 }
 
-std::vector<std::byte> sample_of(const HostLinks& links, const Extents& local) {
+std::vector<std::byte> sample_of(const LinkArrays& links, const Extents& local) {
   std::vector<std::byte> sample;
   for (const std::span<const std::byte> array : arrays_of(links, local)) {
     const std::size_t site_bytes = array.size() / volume_of(local);
@@ -60,7 +60,7 @@ private:
 
 } // namespace
 
-void LinkCache::use(Session& session, const HostLinks& links, bool changed, const std::function<void()>& work) {
+void LinkCache::use(Session& session, const LinkArrays& links, bool changed, const std::function<void()>& work) {
   require_pointer(links.fat, "the fat links");
   const Extents local = lattice_of(session).local();
   const Communicator& comm = session.context.comm;

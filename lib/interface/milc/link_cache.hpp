@@ -13,24 +13,24 @@
 
 namespace quiver::api::milc {
 
-struct HostLinks {
+struct LinkArrays {
   int precision;
   const void* fat;
   const void* three_link; // null for plain staggered quarks
 
-  bool operator==(const HostLinks&) const = default;
+  bool operator==(const LinkArrays&) const = default;
 };
 
 class LinkCache {
 public:
   // Does the work with these links in the session's slots, uploading them unless they are on the device. The work
   // calls Session::confirm_links before it has any effect. Collective.
-  void use(Session& session, const HostLinks& links, bool changed, const std::function<void()>& work);
+  void use(Session& session, const LinkArrays& links, bool changed, const std::function<void()>& work);
   void drop();
 
 private:
   struct Origin {
-    HostLinks links;
+    LinkArrays links;
     Extents local;
     std::array<QudaReconstructType, 2> compression; // in double precision, and below
     std::vector<std::byte> sample;
@@ -42,7 +42,7 @@ private:
 
   std::optional<Origin> origin_;
   Hashes hashes_;
-  std::map<QudaLinkType, LoadedLinks> slots_;
+  std::map<QudaLinkType, ResidentLinks> slots_;
 };
 
 } // namespace quiver::api::milc

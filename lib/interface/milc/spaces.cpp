@@ -73,7 +73,7 @@ void take_settings(QudaEigParam& eig, QudaInvertParam& param, const QudaEigensol
   param.tol_restart = args.tol_restart;
 }
 
-Deflation measured_space(const Action& action, Parity parity, const Field& vectors) {
+Deflation measured_space(const DiracOperator& action, Parity parity, const Field& vectors) {
   const Eigenpairs pairs = eig::measure(ReducedOperator(action, {parity}), vectors);
   for (int k = 0; k < vectors.size(); k++)
     require(std::isfinite(pairs.residuals[k]), "eigenvector {} is zero on the {} sites, or is not finite", k,
@@ -82,7 +82,7 @@ Deflation measured_space(const Action& action, Parity parity, const Field& vecto
 }
 
 // D takes an eigenvector of one parity to one of the other, with the same eigenvalue. Empty if there is a zero mode.
-std::optional<Deflation> hopped_space(const Action& action, Parity to, const Deflation& other) {
+std::optional<Deflation> hopped_space(const DiracOperator& action, Parity to, const Deflation& other) {
   const Field vectors = other.vectors().like();
   for (int first = 0; first < vectors.size(); first += eig::vectors_at_once) {
     Field part = vectors.part(first, std::min(eig::vectors_at_once, vectors.size() - first));
@@ -93,7 +93,7 @@ std::optional<Deflation> hopped_space(const Action& action, Parity to, const Def
 }
 
 // Reads or computes a space. MILC's files hold the even sites, whichever parity it asks for first.
-Deflation fresh_space(const Action& action, QudaEigParam eig, const QudaInvertParam& param) {
+Deflation fresh_space(const DiracOperator& action, QudaEigParam eig, const QudaInvertParam& param) {
   const Parity parity = even_odd_form(param).parity;
   const Field like(action.lattice(), action.shape(1), eigen_format(param), 0);
   const EigenRequest request = eigen_request(like.context().comm, eig);
@@ -114,7 +114,7 @@ void load_space(Session& session, const QudaInvertParam& param, void** arrays, Q
   session.confirm_links();
   const Parity parity = even_odd_form(param).parity;
   const QudaEigParam& eig = eig_param_of(session, parity);
-  const std::unique_ptr<Action> action = make_action(session, param);
+  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
   const Field like(action->lattice(), action->shape(1), eigen_format(param), 0);
   if (how == QUDA_MILC_EIG_FROM_OTHER_PARITY) {
     if (auto hopped = hopped_space(*action, parity, lowest_of(session, opposite(parity), eig.n_conv)))
@@ -153,7 +153,7 @@ void with_deflation(Session& session, QudaInvertParam& param, const QudaEigensol
   Deflation* other = large_enough(opposite(parity));
   const bool has_file = eig.tol > 0 && (eig.vec_infile[0] != '\0' || eig.vec_outfile[0] != '\0');
   if (other != nullptr || has_file) {
-    const std::unique_ptr<Action> action = make_action(session, param);
+    const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
     const auto serves = [&](Deflation* space, Parity sites) {
       return space != nullptr && space->adapt(ReducedOperator(*action, {sites}));
     };
@@ -186,7 +186,7 @@ void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_l
                             double mass, QudaInvertArgs_t args, QudaEigensolverArgs_t deflation, void** vectors,
                             QudaMilcEigLoad how) {
   with_layout(__func__, [&](Session& session) {
-    const HostLinks links{host_precision, fat_links, long_links};
+    const LinkArrays links{host_precision, fat_links, long_links};
     QudaInvertParam param = staggered_param(links, precision, args.evenodd);
     param.mass = mass;
     take_settings(eig_param_of(session, parity_of(args.evenodd)), param, deflation);

@@ -3,7 +3,7 @@
 
 namespace quiver::api::milc {
 
-QudaInvertParam staggered_param(const HostLinks& links, int precision, QudaParity parity) {
+QudaInvertParam staggered_param(const LinkArrays& links, int precision, QudaParity parity) {
   QudaInvertParam param = invert_param(links.precision, precision);
   param.dslash_type = links.three_link != nullptr ? QUDA_ASQTAD_DSLASH : QUDA_STAGGERED_DSLASH;
   param.mass = 0;
@@ -29,7 +29,7 @@ namespace {
 constexpr int links_have_changed = -1;
 
 // A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
-QudaInvertParam solve_param(Session& session, const HostLinks& links, int precision, QudaParity parity) {
+QudaInvertParam solve_param(Session& session, const LinkArrays& links, int precision, QudaParity parity) {
   QudaInvertParam param = staggered_param(links, precision, parity);
   const std::string keep_single = agreed_variable(session.context.comm, "QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
   if (keep_single.empty() || keep_single == "0") param.cuda_prec = QUDA_DOUBLE_PRECISION;
@@ -48,7 +48,7 @@ struct Results {
   }
 };
 
-void invert(Session& session, const HostLinks& links, int precision, double mass, const QudaInvertArgs_t& args,
+void invert(Session& session, const LinkArrays& links, int precision, double mass, const QudaInvertArgs_t& args,
             double tol, double tol_hq, void** source_array, void** solution_array, int count, const Results& results,
             const QudaEigensolverArgs_t* deflation = nullptr) {
   require(count >= 1, "there are {} sources; there must be at least 1", count);
@@ -94,7 +94,7 @@ void qudaDslash(int host_precision, int precision, QudaInvertArgs_t args, const 
                 void* source, void* result, int* reload) {
   with_layout(__func__, [&](Session& session) {
     require_pointer(reload, "the reload signal");
-    const HostLinks links{host_precision, fat_links, long_links};
+    const LinkArrays links{host_precision, fat_links, long_links};
     QudaInvertParam param = staggered_param(links, precision, args.evenodd);
     const Parity to = parity_of(args.evenodd);
     void* in = halves_of(session, &source, 1, "source", param, opposite(to))[0];
@@ -147,7 +147,7 @@ void qudaMultishiftInvert(int host_precision, int precision, int count, double* 
                           void* source, void** solutions, double* residuals, double* residuals_hq, int* iterations) {
   with_layout(__func__, [&](Session& session) {
     Results{residuals, residuals_hq, iterations}.require_pointers();
-    const HostLinks links{host_precision, fat_links, long_links};
+    const LinkArrays links{host_precision, fat_links, long_links};
     QudaInvertParam param = solve_param(session, links, precision, args.evenodd);
     set_shifts(param, args, count, offsets, tols, tols_hq);
     void* b = halves_of(session, &source, 1, "source", param, parity_of(args.evenodd))[0];

@@ -6,7 +6,7 @@
 namespace quiver::api::milc {
 
 // For the massless even-odd operator of a parity.
-QudaInvertParam staggered_param(const HostLinks& links, int precision, QudaParity parity);
+QudaInvertParam staggered_param(const LinkArrays& links, int precision, QudaParity parity);
 
 // Where the sites of one parity start in each full vector.
 std::vector<void*> halves_of(Session& session, void* const* vectors, int count, const char* what,

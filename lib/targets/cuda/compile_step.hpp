@@ -13,11 +13,11 @@ template <class K> __global__ void step(const __grid_constant__ StepArgs args) {
   follow_last_kernel();
   auto* states = reinterpret_cast<typename K::State*>(args.states) + args.sources[blockIdx.x] * args.members;
   const int warp = threadIdx.x / warp_size;
-  const Inflow& in = args.inflow[warp / sums_in_inflow];
-  if (const int which = warp % sums_in_inflow; which < in.per_row) {
+  const PendingSums& in = args.pending[warp / sums_per_reduction];
+  if (const int which = warp % sums_per_reduction; which < in.per_row) {
     const int value = blockIdx.x * in.per_row + which;
     const double sum = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
-    if (threadIdx.x % warp_size == 0) sums[warp / sums_in_inflow][which] = sum;
+    if (threadIdx.x % warp_size == 0) sums[warp / sums_per_reduction][which] = sum;
   }
   __syncthreads();
   for (int m = threadIdx.x; m < args.members; m += blockDim.x) K::run(states[m], sums, args.position);

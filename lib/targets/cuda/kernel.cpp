@@ -97,7 +97,7 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
 }
 
 void start_step(Device& device, const void* entry, const StepArgs& args, int rows) {
-  enqueue(device, Stream::compute, entry, rows, step_inflows * sums_in_inflow * warp_size, 0, &args);
+  enqueue(device, Stream::compute, entry, rows, step_reductions * sums_per_reduction * warp_size, 0, &args);
 }
 
 int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param) {

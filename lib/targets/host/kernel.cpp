@@ -55,9 +55,9 @@ void start_step(Device& /*device*/, const void* entry, const StepArgs& args, int
   const auto run = reinterpret_cast<void (*)(const StepArgs&, const StepSums&, int)>(const_cast<void*>(entry));
   for (int row = 0; row < rows; row++) {
     StepSums sums{};
-    for (int i = 0; i < step_inflows; i++)
-      for (int which = 0; which < args.inflow[i].per_row; which++) {
-        const Inflow& in = args.inflow[i];
+    for (int i = 0; i < step_reductions; i++)
+      for (int which = 0; which < args.pending[i].per_row; which++) {
+        const PendingSums& in = args.pending[i];
         const int value = row * in.per_row + which;
         sums[i][which] = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
       }

@@ -214,7 +214,7 @@ QUIVER_INLINE void store_pieces(std::byte* field, const Offsets& offsets, int i,
 } // namespace host
 
 template <int width>
-QUIVER_INLINE void load(WordLanes* words, const Source& source, const Offsets& offsets, Path path) {
+QUIVER_INLINE void load(WordLanes* words, const Source& source, const Offsets& offsets, ReadMode path) {
   host::fetch_next_tile(source.data, offsets, width);
   if constexpr (width == 16) {
     WordLanes pieces[4];

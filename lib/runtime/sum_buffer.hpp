@@ -21,18 +21,18 @@ struct OnDevice {
 };
 
 // Holds the sums of one reduction until a step takes them.
-class Inlet {
+class SumBuffer {
 public:
   // For reductions over so many items of each source.
-  Inlet(Context& context, int sources, int items);
+  SumBuffer(Context& context, int sources, int items);
 
   // For a kernel that leaves its sums here. Empty if they must be added over ranks first.
   [[nodiscard]] std::optional<SumTarget> target(int per_row, int rows);
   // For sums that the host has, row by row. It has waited for them, and so for the step that took the last ones.
   void give(const std::vector<double>& sums, int per_row);
 
-  [[nodiscard]] const Inflow& inflow() const { return inflow_; }
-  [[nodiscard]] bool came_through_host() const { return inflow_.numbers != nullptr; }
+  [[nodiscard]] const PendingSums& pending() const { return pending_; }
+  [[nodiscard]] bool came_through_host() const { return pending_.numbers != nullptr; }
 
 private:
   Context& context_;
@@ -40,7 +40,7 @@ private:
   int replicas_;
   Buffer limbs_;
   Buffer numbers_;
-  Inflow inflow_;
+  PendingSums pending_;
 };
 
 } // namespace quiver

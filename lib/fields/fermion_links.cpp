@@ -1,4 +1,4 @@
-#include "fields/link_field.hpp"
+#include "fields/fermion_links.hpp"
 
 #include "core/error.hpp"
 #include "fields/field.hpp"
@@ -38,8 +38,8 @@ std::array<double, 8> survey(const Lattice& lattice, const Launch& what, const K
 
 } // namespace
 
-LinkView LinkField::view(bool with_textures) const {
-  LinkView view{};
+PackedLinkView PackedLinks::view(bool with_textures) const {
+  PackedLinkView view{};
   for (int mu = 0; mu < 4; mu++) {
     for (int p = 0; p < 2; p++) view.part[p][mu] = source_in(buffer_, offset_[p][mu], with_textures);
     view.double_factor[mu] = factor_[mu];
@@ -49,25 +49,25 @@ LinkView LinkField::view(bool with_textures) const {
   return view;
 }
 
-Links::Links(GaugeField field, LinkFactors factors, int reach, std::string name)
+FermionLinks::FermionLinks(GaugeField field, LinkFactors factors, int reach, std::string name)
     : field_(std::move(field)), factors_(factors), reach_(reach), name_(std::move(name)) {
   require(reach <= field_.border(), "{} that reach {} sites need a border of that depth, not {}", name_, reach,
           field_.border());
   follow_field();
 }
 
-Links Links::with_signs(GaugeField field, LinkSigns signs, int reach, std::string name) {
+FermionLinks FermionLinks::with_signs(GaugeField field, LinkSigns signs, int reach, std::string name) {
   require(std::abs(signs.time_boundary) == 1, "the time boundary is {}; it must be 1 or -1", signs.time_boundary);
-  Links links(std::move(field), {.time_boundary = signs.time_boundary}, reach, std::move(name));
+  FermionLinks links(std::move(field), {.time_boundary = signs.time_boundary}, reach, std::move(name));
   links.signs_ = signs;
   return links;
 }
 
-LinkKernelArgs Links::kernel_args(const std::array<double, 4>& factor, int boundary) const {
+LinkKernelArgs FermionLinks::kernel_args(const std::array<double, 4>& factor, int boundary) const {
   return {lattice().geometry(), field_.read(), signs_, factor, boundary, nullptr, {}, reach_};
 }
 
-void Links::follow_field() const {
+void FermionLinks::follow_field() const {
   if (derived_.version == field_.version()) return;
   derived_ = {};
   const auto sizes = survey(lattice(), over_links(lattice(), "link_size", ""), link_size_kernel(), kernel_args({}, 1));
@@ -83,7 +83,7 @@ void Links::follow_field() const {
   derived_.version = field_.version();
 }
 
-double Links::spatial_scale() const {
+double FermionLinks::spatial_scale() const {
   constexpr double rounding = 1e-5; // of links that were once in single precision
   follow_field();
   const double measured = derived_.largest_row[0];
@@ -91,7 +91,7 @@ double Links::spatial_scale() const {
   return differs && compression_error(Recon::r13) < rounding ? measured : 1 / factors_.anisotropy;
 }
 
-std::array<double, 4> Links::factors_for(Format format, Recon recon) const {
+std::array<double, 4> FermionLinks::factors_for(Format format, Recon recon) const {
   // The scale of U(3) links is measured, so that it cannot be stale; its sign goes into their phase.
   if (has_phase(recon)) return derived_.largest_row;
   const double spatial = 1 / factors_.anisotropy;
@@ -99,7 +99,7 @@ std::array<double, 4> Links::factors_for(Format format, Recon recon) const {
   return format == Format::i16 ? derived_.largest_entry : std::array<double, 4>{1, 1, 1, 1};
 }
 
-double Links::compression_error(Recon recon) const {
+double FermionLinks::compression_error(Recon recon) const {
   if (!derived_.errors.contains(recon)) {
     const auto found =
         survey(lattice(), over_links(lattice(), "compression_error", fmt::format("recon={}", reals_in(recon))),
@@ -113,9 +113,9 @@ double Links::compression_error(Recon recon) const {
   return derived_.errors.at(recon);
 }
 
-LinkField Links::compress(Format format, Recon recon) const {
+PackedLinks FermionLinks::compress(Format format, Recon recon) const {
   const Geometry& g = lattice().geometry();
-  LinkField copy;
+  PackedLinks copy;
   copy.format_ = format;
   copy.recon_ = recon;
   copy.factor_ = factors_for(format, recon);
@@ -138,13 +138,13 @@ LinkField Links::compress(Format format, Recon recon) const {
   return copy;
 }
 
-void Links::prefer(Format format, Recon recon) {
+void FermionLinks::prefer(Format format, Recon recon) {
   follow_field();
   preferred_[format] = recon;
   settle(format);
 }
 
-void Links::settle(Format format) const {
+void FermionLinks::settle(Format format) const {
   Recon recon = preferred_.at(format);
   if (recon != Recon::r18 && compression_error(recon) > tolerated_error(format)) {
     lattice().context().log.warn_once(
@@ -161,7 +161,7 @@ void Links::settle(Format format) const {
   if (derived_.copies.contains(format) && derived_.copies.at(format).recon() != recon) derived_.copies.erase(format);
 }
 
-const LinkField& Links::in(Format format) const {
+const PackedLinks& FermionLinks::in(Format format) const {
   follow_field();
   if (!derived_.copies.contains(format))
     derived_.copies.emplace(

@@ -16,9 +16,9 @@ struct EvenOdd {
 };
 
 // Every member that takes fields is collective, and works in their format.
-class Action {
+class DiracOperator {
 public:
-  virtual ~Action() = default;
+  virtual ~DiracOperator() = default;
 
   [[nodiscard]] virtual const Lattice& lattice() const = 0;
   [[nodiscard]] virtual Shape shape(int parities) const = 0;
@@ -46,18 +46,18 @@ public:
 
 class FullOperator final : public LinearOperator {
 public:
-  explicit FullOperator(const Action& action) : action_(action) {}
+  explicit FullOperator(const DiracOperator& action) : action_(action) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override {
     return action_.full(out, in, how);
   }
 
 private:
-  const Action& action_;
+  const DiracOperator& action_;
 };
 
 class ReducedOperator final : public LinearOperator {
 public:
-  ReducedOperator(const Action& action, EvenOdd form) : action_(action), form_(form) {}
+  ReducedOperator(const DiracOperator& action, EvenOdd form) : action_(action), form_(form) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override {
     return action_.reduced(out, in, form_, how);
   }
@@ -71,7 +71,7 @@ public:
   }
 
 private:
-  const Action& action_;
+  const DiracOperator& action_;
   EvenOdd form_;
 };
 

@@ -14,7 +14,7 @@ namespace quiver {
 
 struct LinkKernelArgs;
 
-struct LinkView {
+struct PackedLinkView {
   Source part[2][4]; // [parity][mu]
   float single_factor[4];
   double double_factor[4];
@@ -24,7 +24,7 @@ struct LinkView {
   // neighbour's, or padded(half_volume) plus a halo index. The caller takes the adjoint in that case.
   template <Format format, Recon recon, class Index, class T = Like<Real<format>, Index>>
   [[nodiscard]] QUIVER_SHARED Scaled<T, ColourMatrix<T>> read(const Geometry& g, const SiteAt<Index>& site,
-                                                              Parity parity, Leg leg, Index far, Path path) const {
+                                                              Parity parity, Leg leg, Index far, ReadMode path) const {
     using Codec = LinkCodec<format, recon, Index>;
     const Source& source = part[index_of(leg.dir > 0 ? parity : opposite(parity))][leg.mu];
     const Real<format> usual = format == Format::f64 ? double_factor[leg.mu] : Real<format>{single_factor[leg.mu]};
@@ -50,14 +50,14 @@ struct LinkFactors {
   int time_boundary = 1; // multiplies the time links of the last global slice
 };
 
-class LinkField {
+class PackedLinks {
 public:
   [[nodiscard]] Format format() const { return format_; }
   [[nodiscard]] Recon recon() const { return recon_; }
-  [[nodiscard]] LinkView view(bool with_textures) const;
+  [[nodiscard]] PackedLinkView view(bool with_textures) const;
 
 private:
-  friend class Links;
+  friend class FermionLinks;
   Format format_ = Format::f64;
   Recon recon_ = Recon::r18;
   Buffer buffer_;
@@ -68,13 +68,13 @@ private:
 
 // A gauge field, and the copies of it that operators have asked for. They follow the field: the first call after a
 // write to it is collective.
-class Links {
+class FermionLinks {
 public:
   // `reach` is the length of the hops that use these links, 1 or 3, and at most the field's border. Collective. Throws
   // if a link is not finite. `name` ("long links") appears in messages.
-  Links(GaugeField field, LinkFactors factors, int reach = 1, std::string name = "links");
+  FermionLinks(GaugeField field, LinkFactors factors, int reach = 1, std::string name = "links");
   // For plain links, which stay as they are: the copies take the signs as they are packed.
-  static Links with_signs(GaugeField field, LinkSigns signs, int reach = 1, std::string name = "links");
+  static FermionLinks with_signs(GaugeField field, LinkSigns signs, int reach = 1, std::string name = "links");
 
   [[nodiscard]] const GaugeField& field() const { return field_; }
   [[nodiscard]] const Lattice& lattice() const { return field_.lattice(); }
@@ -87,7 +87,7 @@ public:
   // another. Collective.
   [[nodiscard]] double spatial_scale() const;
   // Made at first use.
-  [[nodiscard]] const LinkField& in(Format format) const;
+  [[nodiscard]] const PackedLinks& in(Format format) const;
 
 private:
   [[nodiscard]] LinkKernelArgs kernel_args(const std::array<double, 4>& factor, int boundary) const;
@@ -95,7 +95,7 @@ private:
   void settle(Format format) const;
   [[nodiscard]] std::array<double, 4> factors_for(Format format, Recon recon) const;
   [[nodiscard]] double compression_error(Recon recon) const;
-  [[nodiscard]] LinkField compress(Format format, Recon recon) const;
+  [[nodiscard]] PackedLinks compress(Format format, Recon recon) const;
 
   GaugeField field_;
   LinkFactors factors_;
@@ -111,7 +111,7 @@ private:
     std::array<double, 4> largest_row{};
     std::map<Recon, double> errors;
     std::map<Format, Recon> recons;
-    std::map<Format, LinkField> copies;
+    std::map<Format, PackedLinks> copies;
   };
   mutable Derived derived_;
 };
