@@ -74,8 +74,9 @@ Eigenpairs loaded_or_replaced(const LinearOperator& matrix, const Field& like, c
       return pairs;
     log.warn(pairs.ending + "; computing new ones");
   }
+  const Format format = first_format(matrix, like, request);
   try {
-    check_eigenproblem(like.like(first_format(matrix, like, request), 0), request.settings);
+    check_eigenproblem(like.like(format, 0), request.settings);
   } catch (const Error& error) {
     if (!request.to_deflate) throw;
     log.warn(fmt::format("the solve goes on with the file's vectors: {}", error.what()));

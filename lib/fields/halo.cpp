@@ -65,7 +65,8 @@ void HaloExchange::connect() {
   const Options& options = context_.options;
   const auto handles =
       from_all_ranks(comm, options.peer_to_peer && comm.ranks_on_host() > 1 ? share(inbox_) : std::nullopt);
-  loan_ = context_.lent.lend(inbox_);
+  if (std::ranges::any_of(handles, [](const auto& handle) { return handle.has_value(); }))
+    loan_ = context_.lent.lend(inbox_);
   std::array<bool, 8> reaches{};
   for (Neighbour& n : neighbours_) {
     const auto twin =

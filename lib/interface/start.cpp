@@ -104,9 +104,10 @@ void endQuda() {
   guarded(__func__, [] {
     if (!current_session()) return;
     Context& context = current_session()->context;
-    context.device.synchronize();
-    context.profile.print_summary(context.log);
-    context.comm.barrier(); // the ranks free their halo buffers together
+    context.comm.fail_together([&] { // which also has the ranks free their halo buffers together
+      context.device.synchronize();
+      context.profile.print_summary(context.log);
+    });
     current_session().reset();
     ranks().settled = false;
   });

@@ -167,7 +167,9 @@ Settings completed(Settings asked, const Lattice& lattice) {
           "multigrid: {} levels; choose from 2 to {}", asked.levels, most_levels);
   asked.format = std::min(asked.format, Format::f32);
   const Device& device = lattice.context().device;
-  const auto memory = static_cast<double>(device.info().memory);
+  double negated = -static_cast<double>(device.info().memory); // ranks may have unequal shares
+  lattice.context().comm.max({&negated, 1});
+  const double memory = -negated;
   // The solves need room too.
   int vectors = volume_of(lattice.global()) <= small_lattice ? tile : 3 * tile;
   while (vectors > tile && peak_bytes(completed_with(asked, lattice, vectors), lattice.local()) > memory / 2)

@@ -1,6 +1,7 @@
 #include "solvers/history.hpp"
 
 #include "blas/block.hpp"
+#include "runtime/context.hpp"
 
 namespace quiver {
 namespace {
@@ -46,12 +47,14 @@ bool History::guess(const LinearOperator& matrix, bool hermitian, Field& x, cons
 }
 
 void History::remember(const Field& x, const Keep& keep) {
+  const int count = std::min(x.size(), keep.most);
+  std::vector<Field> copies;
+  x.context().comm.fail_together([&] { // or the ranks would be left with different histories
+    for (int k = x.size() - count; k < x.size(); k++) blas::copy(copies.emplace_back(x[k].like(keep.format)), x[k]);
+  });
   for (int k = 0; k < x.size() && keep.replace_newest && !solutions_.empty(); k++) solutions_.pop_front();
-  for (int k = 0; k < x.size(); k++) {
-    solutions_.push_front(x[k].like(keep.format));
-    blas::copy(solutions_.front(), x[k]);
-    while (std::ssize(solutions_) > keep.most) solutions_.pop_back();
-  }
+  for (const Field& copy : copies) solutions_.push_front(copy);
+  while (std::ssize(solutions_) > keep.most) solutions_.pop_back();
 }
 
 } // namespace quiver

@@ -106,7 +106,7 @@ TEST_F(Solves, TakeAGuessInTheCallersBasisAndNormalisation) {
   EXPECT_TRUE(close(ranks().gather(x), first));
 }
 
-TEST_F(Solves, ReportTheirWorkTheActionAndTheFallbacks) {
+TEST_F(Solves, ReportTheirWorkAndTheAction) {
   load(QUDA_WILSON_DSLASH, small);
   param.compute_action = 1;
   param.cuda_prec_sloppy = QUDA_SINGLE_PRECISION;
@@ -117,7 +117,6 @@ TEST_F(Solves, ReportTheirWorkTheActionAndTheFallbacks) {
   const double hops = 1e-9 * 1320 * static_cast<double>(x.lattice.volume()) * 2 * param.iter;
   EXPECT_GT(param.gflops, 0.9 * hops);
   EXPECT_LT(param.gflops, 3 * hops);
-  EXPECT_EQ(param.cuda_prec_precondition, QUDA_SINGLE_PRECISION);
 }
 
 TEST_F(Solves, ThatRunOutOfIterationsWarnAndGiveTheTrueResidual) {

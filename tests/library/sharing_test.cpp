@@ -6,12 +6,25 @@
 namespace quiver::test {
 namespace {
 
+TEST(LentMemory, IsFreedOnceNoRankHoldsIt) {
+  if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
+  Context context(untuned(), all_ranks());
+  std::shared_ptr<const void> held = context.lent.lend(context.device.allocate(4096));
+  for (int rank = 0; rank < job_size(); rank++) {
+    EXPECT_EQ(context.device.memory_use().live, 4096);
+    if (all_ranks().rank() == rank) held.reset();
+    context.lent.reclaim();
+  }
+  EXPECT_EQ(context.device.memory_use().live, 0);
+}
+
 // A C++ client's ranks need not drop a lattice at the same time.
 TEST(HaloBuffers, OutliveTheirLatticeWhileANeighbourHasThem) {
   if (job_size() == 1) GTEST_SKIP() << "this needs several ranks";
   Options options;
   options.memory_pool = options.tuning = false;
   Context context(options, all_ranks());
+  if (!context.device.info().is_gpu) GTEST_SKIP() << "only a GPU's memory is mapped by other ranks";
   const auto connected = [&] {
     const Lattice lattice(context, {2, 2, 2, 2 * job_size()});
     lattice.halo_exchange().prepare({0, 0, 0, 512});

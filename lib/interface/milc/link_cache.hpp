@@ -3,7 +3,7 @@
 //
 // MILC signals new links, but its routines that change them in place do not. So every call hashes the arrays, on the
 // host, while the device works with the links that it has. If they prove to be outdated, the work is done again before
-// the caller sees any of it. A sample of the sites spares that waste after a wide change, such as a boundary twist.
+// any result is written. A sample of the sites spares that waste after a wide change, such as a boundary twist.
 #pragma once
 
 #include "interface/milc/params.hpp"
