@@ -12,7 +12,7 @@ pion=("$quiver" pion links.ildg --action wilson --kappa 0.1)
 launch=(timeout 120 "$2" "$3")
 
 with() { "${launch[@]}" $((ranks - 1)) "${pion[@]}" : "${launch[3]}" 1 env "$@" "${pion[@]}" 2>&1; }
-correlator() { awk 'NF == 2 && $1 ~ /^[0-9]+$/ { printf "%d %.6e\n", $1, $2 }'; }
+correlator() { awk '$2 == "C(t)" { table = 1 } table && $1 ~ /^[0-9]+$/ { printf "%d %.6e\n", $1, $2 }'; }
 
 for ranks in 2 4; do
   usual=$(with | correlator)

@@ -41,6 +41,7 @@ TEST_F(Chrono, SpansItsSolutionsInEveryKindOfSolve) {
 }
 
 TEST_F(Chrono, FollowsASlowlyChangingOperator) {
+  use_cg(); // BiCGStab's count would vary with its noise
   param.chrono_precision = QUDA_SINGLE_PRECISION;
   std::vector<int> iterations;
   for (int step = 0; step < 5; step++) {
