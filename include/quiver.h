@@ -1,7 +1,8 @@
-// What Quiver adds to QUDA's C API. Valid C99 and C++. None of these calls is collective, and none needs initQuda.
+// What Quiver adds to QUDA's C API. Valid C99 and C++. Only quiverReadGaugeFile is collective and needs initQuda.
 #pragma once
 
 #include "quda_define.h"
+#include "quda_gauge_param.h"
 
 #include <stddef.h>
 
@@ -39,6 +40,15 @@ typedef enum QuiverSolveReason_s {
 
 // Why the latest solve ended for one of its sources, or for one of its shifts. They count from 0.
 QuiverSolveReason quiverSolveReason(int source);
+
+// ---- Gauge files: ILDG, SciDAC, NERSC, MILC or openQCD, told apart by their content
+
+// The whole lattice's x, y, z and t.
+void quiverGaugeFileExtents(const char* path, int extents[4]);
+// Fills this rank's array as saveGaugeQuda would. X times the rank grid must be the file's lattice. The file is
+// verified, and rounding errors are projected away. The links have no boundary sign, phase or anisotropy, and the
+// resident ones stay as they are.
+void quiverReadGaugeFile(const char* path, void* links, QudaGaugeParam* param);
 
 // ---- Memory
 

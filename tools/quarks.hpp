@@ -25,7 +25,7 @@ struct ActionEntry {
   int reach;                           // of its longest hop
   std::string solver;                  // the default
   double bytes_per_site;               // of all its fields, at their peak
-  // Takes over SU(3) links that have a border of `reach`, and changes them. Collective.
+  // From plain SU(3) links. Collective.
   Quarks (*make)(const GaugeField& links, const Parameters& parameters);
   std::vector<std::string> optional_parameters = {};
   // Throws if the values do not go together.

@@ -77,6 +77,8 @@ public:
   [[nodiscard]] Lattice lattice() const;
   // 1 on unit links.
   [[nodiscard]] double plaquette() const;
+  // This rank's links, as the first constructor takes them.
+  [[nodiscard]] std::vector<std::complex<double>> values() const;
 
 private:
   friend detail::Access;

@@ -11,6 +11,7 @@ add_library(
   deflation.cpp
   eigen_settings.cpp
   eigensolve.cpp
+  file_links.cpp
   gauge.cpp
   guard.cpp
   invert.cpp

@@ -1,4 +1,4 @@
-// The functions of quiver.h.
+// The functions of quiver.h that report on the library.
 #include "interface/guard.hpp"
 #include "interface/outcome.hpp"
 

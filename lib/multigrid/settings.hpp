@@ -56,8 +56,8 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
-// Chooses what is automatic by rule, from the lattice and the device's total memory. Throws, naming the level and
-// values that would do, if the result cannot be built.
+// Chooses what is automatic by rule, from the lattice and this rank's share of the device's memory. Throws, naming
+// the level and values that would do, if the result cannot be built.
 Settings completed(Settings asked, const Lattice& lattice);
 // The most device memory that setting up takes, for complete settings.
 double peak_bytes(const Settings& settings, const Extents& local);

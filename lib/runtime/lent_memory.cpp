@@ -4,7 +4,7 @@ namespace quiver {
 
 LentMemory::~LentMemory() {
   if (loans_.empty() || ranks_.meets_within(std::chrono::seconds(10))) return;
-  static auto* for_good = new std::vector<Loan>;
+  static auto* for_good = std::make_unique<std::vector<Loan>>().release();
   for_good->insert(for_good->end(), loans_.begin(), loans_.end());
   device_.release_pooled_memory(); // a buffer keeps its pool alive
 }

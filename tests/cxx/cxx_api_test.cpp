@@ -315,6 +315,10 @@ TEST(CxxApi, LinksComeFromAFile) {
   std::filesystem::remove(path);
   EXPECT_EQ(links.lattice().extents(), extents);
   EXPECT_NEAR(links.plaquette(), plaquette(whole)[0], 1e-14);
+  const Array read = links.values();
+  const Array mine = local_array(links.lattice(), whole);
+  ASSERT_EQ(read.size(), mine.size());
+  for (std::size_t k = 0; k < mine.size(); k++) ASSERT_LT(std::abs(read[k] - mine[k]), 1e-14) << k;
   EXPECT_THAT([&] { Links(context, path); }, Refuses("quiver-links-"));
 }
 

@@ -14,6 +14,7 @@ protected:
 
   std::vector<Spinor> solve_batch() {
     std::vector<Spinor> b;
+    b.reserve(count);
     for (int k = 0; k < count; k++) b.push_back(ranks().local(noise(k)));
     std::vector<Spinor> x = b;
     std::array<void*, count> sources{};

@@ -2,8 +2,7 @@
 #include "blas/blas.hpp"
 #include "fields/field_transfer.hpp"
 #include "gauge/observables.hpp"
-#include "gauge/transform.hpp"
-#include "io/gauge_file.hpp"
+#include "interface/file_links.hpp"
 
 #include "interface/cxx/states.hpp"
 
@@ -74,20 +73,25 @@ Links::Links(const Lattice& lattice, std::span<const std::complex<double>> value
 Links::Links(const Context& context, const std::string& path) {
   quiver::Context& inner = Access::state(context)->context;
   on_all_ranks(inner, "Links", [&] {
-    const Communicator& comm = inner.comm;
-    GaugeHeader header;
-    comm.fail_together([&] { header = read_gauge_header(path); });
+    const GaugeHeader header = api::header_on_all_ranks(inner.comm, path);
     const Lattice lattice(context, header.extents);
-    GaugeField field(Access::state(lattice)->lattice);
-    field.upload(read_links(header, comm).data(), {});
-    verify_observables(header, quiver::plaquette(field).all, link_trace(field));
-    reunitarise(field);
+    const GaugeField field = api::links_of_file(Access::state(lattice)->lattice, header);
     state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, quiver::plaquette(field).all});
   });
 }
 
 Lattice Links::lattice() const { return Access::state(*this)->owner; }
 double Links::plaquette() const { return Access::state(*this)->plaquette; }
+
+std::vector<std::complex<double>> Links::values() const {
+  const GaugeField& field = Access::state(*this)->field;
+  std::vector<std::complex<double>> values;
+  on_all_ranks(field.lattice().context(), "Links::values", [&] {
+    values.resize(lattice().local_sites() * link_reals_per_site / 2);
+    field.download(values.data(), {});
+  });
+  return values;
+}
 
 Vectors::Vectors(const Operator& like, int count) {
   const detail::OperatorState& matrix = *Access::state(like);
