@@ -22,7 +22,7 @@ BlockMatrices new_matrices(const CoarseGrid& grid, int legs) {
 
 CoarseLevel::CoarseLevel(const CoarseGrid& grid)
     : grid_(grid), term_(new_matrices(grid, 1)), inverse_(new_matrices(grid, 1)), hops_(new_matrices(grid, 8)),
-      graph_vectors_(grid.new_half(0)) {
+      graph_vectors_(grid.new_half(0)), graphs_(grid.context()) {
   const Sites& on = grid.sites();
   if (on.split != std::array<bool, 4>{}) exchange_ = std::make_unique<HaloExchange>(grid.context(), on.split);
   for (const Parity p : on.parities())
@@ -150,10 +150,6 @@ std::vector<Field> CoarseLevel::powers(const Field& v, Parity parity, int steps)
   std::vector<Field> basis;
   for (int k = 0; k <= steps; k++) basis.push_back(graph_vectors_.part((k + 1) * count, count));
   blas::copy(basis.front(), v);
-  if (const auto found = graphs_.find({count, parity, steps}); found != graphs_.end()) {
-    found->second.replay();
-    return basis;
-  }
   auto work = [this, basis, parity, between = graph_vectors_.part(0, count)]() mutable {
     for (std::size_t k = 1; k < basis.size(); k++) {
       const bool twice = sites().parity_count() == 2;
@@ -161,8 +157,7 @@ std::vector<Field> CoarseLevel::powers(const Field& v, Parity parity, int steps)
       hop(basis[k], twice ? between : basis[k - 1], parity);
     }
   };
-  work();
-  graphs_.try_emplace({count, parity, steps}, grid_.context().device, work);
+  graphs_.run({count, parity, steps}, work);
   return basis;
 }
 

@@ -3,9 +3,7 @@
 
 #include "multigrid/level.hpp"
 #include "multigrid/transfer.hpp"
-#include "targets/graph.hpp"
-
-#include <map>
+#include "runtime/recording.hpp"
 
 namespace quiver::mg {
 
@@ -51,7 +49,7 @@ private:
   std::array<Buffer, 2> faces_;
   std::unique_ptr<HaloExchange> exchange_; // null without halos
   mutable Field graph_vectors_;
-  mutable std::map<std::tuple<int, Parity, int>, Graph> graphs_; // by batch size, parity and steps
+  mutable Recordings<std::tuple<int, Parity, int>> graphs_; // by batch size, parity and steps
 };
 
 } // namespace quiver::mg

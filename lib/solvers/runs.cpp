@@ -6,7 +6,7 @@ States::States(const Field& like, std::size_t bytes_each, int members)
     : context_(like.context()), bytes_each_(bytes_each), members_(members),
       sources_at_(bytes_each * members * like.size()), cells_(like.cells()), has_halos_(like.lattice().has_halos()),
       host_(context_.device.allocate(sources_at_ + sizeof(int) * like.size(), Memory::pinned)),
-      device_(context_.device.allocate(host_.size())) {
+      device_(context_.device.allocate(host_.size())), recordings_(context_, 1) {
   context_.device.synchronize(); // a copy may still be reading the pinned memory for its last owner
   std::ranges::fill(host_.bytes(), std::byte{0});
 }
@@ -40,14 +40,8 @@ void States::step(Step which, int position, const SumBuffer& sums, const SumBuff
 void States::repeat(const Mask& key, int rows, const std::function<void()>& work) {
   constexpr std::int64_t most_cells = 1 << 18;
   constexpr int rows_in_launch = 12; // a longer table is copied from the host
-  if (!key_ || key_->size() != key.size() || key.without(*key_)) {
-    recording_.reset();
-    key_ = key;
-    return work(); // which tunes its kernels
-  }
   if (host_has_waited_ || has_halos_ || rows > rows_in_launch || cells_ * rows_ > most_cells) return work();
-  if (!recording_) recording_.emplace(context_, work);
-  recording_->replay();
+  recordings_.run({key.begin(), key.end()}, work);
 }
 
 namespace {

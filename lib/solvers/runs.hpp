@@ -42,8 +42,7 @@ private:
   Buffer device_;
   int rows_ = 0;
   bool host_has_waited_ = false;
-  std::optional<Mask> key_;
-  std::optional<Recording> recording_;
+  Recordings<std::vector<int>> recordings_;
 };
 
 template <class State> class Recurrence : public States {
