@@ -45,12 +45,25 @@ ElementRow row_of(const Call& call, int k) {
   return row;
 }
 
-void start(const Usage& usage, KernelChoice choose, const Call& call, const Mask& rows, Reducer::For reader,
-           const std::optional<SumTarget>& left = {}) {
+} // namespace
+
+void require_alike(const Field& first, const Field& other, const char* what) {
+  require_same_shape(first, other, what);
+  require(first.size() == other.size(), "{}: batches of {} and of {} vectors", what, first.size(), other.size());
+}
+
+std::string describe(const Field& field, Format second_format) {
+  return fmt::format("{},{},cell={},slices={}", name_of(field.format()), name_of(second_format), field.shape().cell,
+                     field.shape().slices());
+}
+
+Reduction run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live) {
   const Formats formats = check_operands(usage, call);
-  if (!rows) return;
   const Field& x = *call.fields[0];
   Context& context = x.context();
+  const Mask rows = members(live, x.size());
+  Reduction sums = usage.sums > 0 ? Reduction(context, rows, x.size(), usage.sums, x.cells()) : Reduction();
+  if (!rows) return sums;
   Launch what{
       .key = x.lattice().key(usage.name, describe(x, formats.precise == x.format() ? formats.common : formats.precise) +
                                              rows_key(rows.size())),
@@ -69,52 +82,12 @@ void start(const Usage& usage, KernelChoice choose, const Call& call, const Mask
       if (is_read && has(usage.writes, i)) what.overwritten.push_back(bytes);
     }
   }
-  if (usage.sums > 0) what.sums = left ? *left : context.reducer.target(usage.sums * rows.size(), reader);
+  what.sums = sums.target();
   ElementArgs args{Padding(x.lattice()), {}, call.step};
   const Buffer long_table = args.rows.fill(context.device, table);
   launch(context, what, choose(formats.common, formats.precise, x.shape().cell), args);
-}
-
-} // namespace
-
-void require_alike(const Field& first, const Field& other, const char* what) {
-  require_same_shape(first, other, what);
-  require(first.size() == other.size(), "{}: batches of {} and of {} vectors", what, first.size(), other.size());
-}
-
-std::string describe(const Field& field, Format second_format) {
-  return fmt::format("{},{},cell={},slices={}", name_of(field.format()), name_of(second_format), field.shape().cell,
-                     field.shape().slices());
-}
-
-Scalars Sums::real(int which) const {
-  Scalars result(batch_, 0);
-  for (int i = 0; i < rows_.size(); i++) result[rows_[i]] = values_[values_.size() / rows_.size() * i + which];
-  return result;
-}
-
-Complexes Sums::complex(int which) const {
-  return Complexes(real(which)) +
-         Complexes(real(which + 1)).map([](std::complex<double> im) { return std::complex<double>(0, im.real()); });
-}
-
-Sums run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live) {
-  const Field& x = *call.fields[0];
-  Mask rows = members(live, x.size());
-  const std::optional<SumTarget> left =
-      call.sum_buffer != nullptr ? call.sum_buffer->target(usage.sums, rows.size()) : std::nullopt;
-  start(usage, choose, call, rows, Reducer::For::host, left);
-  const int values = usage.sums * rows.size();
-  if (values == 0 || left) return {{}, {}, x.size()};
-  std::vector<double> sums = x.context().reducer.collect(values);
-  if (call.sum_buffer != nullptr) call.sum_buffer->give(sums, usage.sums);
-  return {std::move(sums), std::move(rows), x.size()};
-}
-
-const double* run_on_device(const Usage& usage, KernelChoice choose, const Call& call, const Live& live) {
-  const Mask rows = members(live, call.fields[0]->size());
-  start(usage, choose, call, rows, Reducer::For::device);
-  return rows ? call.fields[0]->context().reducer.on_device(usage.sums * rows.size()) : nullptr;
+  sums.close();
+  return sums;
 }
 
 } // namespace quiver::blas

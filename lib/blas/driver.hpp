@@ -3,7 +3,8 @@
 
 #include "core/complex.hpp"
 #include "fields/field.hpp"
-#include "runtime/sum_buffer.hpp"
+#include "runtime/on_device.hpp"
+#include "runtime/reduction.hpp"
 #include "runtime/table.hpp"
 #include "targets/kernel.hpp"
 
@@ -54,26 +55,9 @@ struct Call {
   std::array<Complexes, 3> coefficients = {};
   const double* step = nullptr;
   OnDevice on_device = {};
-  SumBuffer* sum_buffer = nullptr; // takes the sums
 };
 
-// The sums of each right-hand side.
-class Sums {
-public:
-  Sums(std::vector<double> values, Mask rows, int batch)
-      : values_(std::move(values)), rows_(std::move(rows)), batch_(batch) {}
-  [[nodiscard]] Scalars real(int which) const;
-  [[nodiscard]] Complexes complex(int which) const;
-
-private:
-  std::vector<double> values_;
-  Mask rows_;
-  int batch_;
-};
-
-Sums run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live);
-// Leaves the sums on the device.
-const double* run_on_device(const Usage& usage, KernelChoice choose, const Call& call, const Live& live);
+Reduction run(const Usage& usage, KernelChoice choose, const Call& call, const Live& live);
 
 // Throws unless `other` has the lattice, shape and batch size of `first`.
 void require_alike(const Field& first, const Field& other, const char* what);

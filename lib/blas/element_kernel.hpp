@@ -96,6 +96,8 @@ template <class Op> Kernel<ElementArgs> kernel_for(Format common, Format precise
   });
 }
 
-template <class Op> Sums run(const Call& call, const Live& live) { return run(Op::usage, kernel_for<Op>, call, live); }
+template <class Op> Reduction run(const Call& call, const Live& live) {
+  return run(Op::usage, kernel_for<Op>, call, live);
+}
 
 } // namespace quiver::blas

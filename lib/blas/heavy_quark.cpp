@@ -76,14 +76,16 @@ NormsAndValue measure(const Field& x, const Field* y, const Field& r, const Live
   const double sites = static_cast<double>(x.shape().parities) * lattice.half_volume();
   const auto bytes = static_cast<double>(x.vector_bytes() + r.vector_bytes() + (y != nullptr ? y->vector_bytes() : 0));
   const std::string aux = describe(x, r.format()) + (y != nullptr ? std::string(",y=") + name_of(y->format()) : "");
-  const Sums sums(
-      reduce(context,
-             {.key = lattice.key("heavy_quark", aux + rows_key(rows.size())),
-              .range = {x.cells() / x.shape().cells, rows.size()},
-              .work = {Activity::blas, (y != nullptr ? 10 : 8) * sites * x.shape().cell * x.shape().cells * rows.size(),
-                       bytes * rows.size()}},
-             kernel_for(args, x.shape().cell), args),
-      rows, x.size());
+  const int items = x.cells() / x.shape().cells;
+  const Kernel<HeavyQuarkArgs> kernel = kernel_for(args, x.shape().cell);
+  const Reduction sums(context, rows, x.size(), kernel.sums, items);
+  launch(context,
+         {.key = lattice.key("heavy_quark", aux + rows_key(rows.size())),
+          .range = {items, rows.size()},
+          .work = {Activity::blas, (y != nullptr ? 10 : 8) * sites * x.shape().cell * x.shape().cells * rows.size(),
+                   bytes * rows.size()},
+          .sums = sums.target()},
+         kernel, args);
   return {sums.real(0), sums.real(1), sums.real(2) / (sites * (context.isolated() ? 1 : context.comm.size()))};
 }
 

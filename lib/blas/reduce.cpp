@@ -1,4 +1,4 @@
-// The kernels of blas.hpp that return sums.
+// The kernels of blas.hpp and queued.hpp that return sums.
 #include "blas/blas.hpp"
 
 #include "blas/element_kernel.hpp"
@@ -20,9 +20,9 @@ struct Dot {
 struct DotWithNorms {
   static constexpr Usage usage{"dot_and_norms", X | Y, 0, Y, 8, 4};
   static QUIVER_INLINE void apply(auto& e) {
-    add_dot(e.sum[0], e.sum[1], e.x, e.y);
-    add_norm2(e.sum[2], e.x);
-    add_norm2(e.sum[3], e.y);
+    add_norm2(e.sum[0], e.y);
+    add_dot(e.sum[1], e.sum[2], e.x, e.y);
+    add_norm2(e.sum[3], e.x);
   }
 };
 
@@ -69,12 +69,12 @@ Scalars re_dot(const Field& x, const Field& y, const Live& live) { return run<Do
 Complexes dot(const Field& x, const Field& y, const Live& live) { return run<Dot>({{&x, &y}}, live).complex(0); }
 
 DotAndNorms dot_and_norms(const Field& x, const Field& y, const Live& live) {
-  const Sums sums = run<DotWithNorms>({{&x, &y}}, live);
-  return {sums.complex(0), sums.real(2), sums.real(3)};
+  const Reduction sums = queued::norm_dot_norm(x, y, live);
+  return {sums.complex(1), sums.real(3), sums.real(0)};
 }
 
 DeviceStep minimal_residual_step(const Field& z, const Field& x, const Live& live) {
-  return {run_on_device(DotWithNorms::usage, kernel_for<DotWithNorms>, {{&z, &x}}, live)};
+  return {queued::norm_dot_norm(z, x, live).on_device()};
 }
 
 Scalars axpbyz_norm(Field& z, Reals a, const Field& x, Reals b, const Field& y, const Live& live) {
@@ -82,7 +82,7 @@ Scalars axpbyz_norm(Field& z, Reals a, const Field& x, Reals b, const Field& y, 
 }
 
 NormAndChange axpy_cg_norm(Field& y, Reals a, const Field& x, const Live& live) {
-  const Sums sums = run<AxpyNormDot>({{&x, &y}, {a}}, live);
+  const Reduction sums = run<AxpyNormDot>({{&x, &y}, {a}}, live);
   return {sums.real(0), a * sums.real(1)};
 }
 
@@ -96,21 +96,31 @@ Scalars caxpy_norm(Field& y, Coefs a, const Field& x, const Live& live) {
 
 DotAndNorm caxpbypz_ymbw_dot_norm(Field& z, Field& y, Coefs a, const Field& x, Coefs b, const Field& w, const Field& v,
                                   const Live& live) {
-  const Sums sums = run<BicgstabUpdate>({{&x, &y, &z, &w, &v}, {a, b}}, live);
+  const Reduction sums = run<BicgstabUpdate>({{&x, &y, &z, &w, &v}, {a, b}}, live);
   return {sums.complex(0), sums.real(2)};
 }
 
-void queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live) {
-  run<AxpyNormDot>({.fields = {&x, &y}, .on_device = a, .sum_buffer = &sums}, live);
+Reduction queued::norm2(const Field& x, const Live& live) { return run<Norm2>({{&x}}, live); }
+
+Reduction queued::norm_dot_norm(const Field& x, const Field& y, const Live& live) {
+  return run<DotWithNorms>({{&x, &y}}, live);
 }
 
-void queued::caxpy_norm(Field& y, const Field& x, OnDevice a, SumBuffer& sums, const Mask& live) {
-  run<CaxpyNorm>({.fields = {&x, &y}, .on_device = a, .sum_buffer = &sums}, live);
+Reduction queued::axpy_norm_dot(Field& y, Reals a, const Field& x, const Live& live) {
+  return run<AxpyNormDot>({{&x, &y}, {a}}, live);
 }
 
-void queued::caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v, OnDevice ab,
-                                    SumBuffer& sums, const Mask& live) {
-  run<BicgstabUpdate>({.fields = {&x, &y, &z, &w, &v}, .on_device = ab, .sum_buffer = &sums}, live);
+Reduction queued::axpy_norm_dot(Field& y, const Field& x, OnDevice a, const Live& live) {
+  return run<AxpyNormDot>({.fields = {&x, &y}, .on_device = a}, live);
+}
+
+Reduction queued::caxpy_norm(Field& y, const Field& x, OnDevice a, const Mask& live) {
+  return run<CaxpyNorm>({.fields = {&x, &y}, .on_device = a}, live);
+}
+
+Reduction queued::caxpbypz_ymbw_dot_norm(Field& z, Field& y, const Field& x, const Field& w, const Field& v,
+                                         OnDevice ab, const Mask& live) {
+  return run<BicgstabUpdate>({.fields = {&x, &y, &z, &w, &v}, .on_device = ab}, live);
 }
 
 } // namespace quiver::blas

@@ -59,11 +59,11 @@ struct CaxpyXmaz {
     e.x = mad(-e.a, e.z, e.x);
   }
 
-  // From the four sums of dot_and_norms. Without them the coefficient is the caller's.
+  // From the four sums of queued::norm_dot_norm. Without them the coefficient is the caller's.
   static QUIVER_INLINE Complex<double> first_coefficient(Complex<double> given, const double* step, int row) {
     if (step == nullptr) return given;
     const double* sum = step + 4 * row;
-    return (sum[2] > 0 ? given.re / sum[2] : 0) * Complex<double>{sum[0], sum[1]};
+    return (sum[3] > 0 ? given.re / sum[3] : 0) * Complex<double>{sum[1], sum[2]};
   }
 };
 

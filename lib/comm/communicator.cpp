@@ -222,6 +222,21 @@ void Communicator::sum(std::span<double> values) const {
   state_->reduce(values, std::plus<>());
 }
 
+void Communicator::sum(std::span<std::int64_t> values) const {
+  if (size() == 1) return;
+  before_messages();
+  constexpr std::size_t piece = std::size_t{1} << 27;
+  for (std::size_t done = 0; done < values.size(); done += piece)
+    MPI_Allreduce(MPI_IN_PLACE, &values[done], static_cast<int>(std::min(piece, values.size() - done)), MPI_INT64_T,
+                  MPI_SUM, state_->group);
+}
+
+std::uint64_t Communicator::inclusive_or(std::uint64_t bits) const {
+  before_messages();
+  if (size() > 1) MPI_Allreduce(MPI_IN_PLACE, &bits, 1, MPI_UINT64_T, MPI_BOR, state_->group);
+  return bits;
+}
+
 void Communicator::max(std::span<double> values) const {
   if (state_->ready()) state_->reduce(values, [](double a, double b) { return std::isnan(a) || a >= b ? a : b; });
 }

@@ -67,6 +67,10 @@ public:
 
   // Gives every rank the same bits, and the same ones in every run on this grid.
   void sum(std::span<double> values) const;
+  // The totals must fit.
+  void sum(std::span<std::int64_t> values) const;
+  // Bitwise. It may come between sums as cheaply as another sum.
+  [[nodiscard]] std::uint64_t inclusive_or(std::uint64_t bits) const;
   // NaN wins.
   void max(std::span<double> values) const;
   // Bitwise, for checksums.

@@ -25,19 +25,7 @@ Unfolded::Unfolded(const Field& folded_out, const Field& folded_in, const Epilog
   how.live = unfolded(how.live, cells);
   if (how.dot_with != nullptr) how.dot_with = &dot_with_.emplace(how.dot_with->unfolded());
   if (epilogue.x != nullptr) epilogue.x = &x_.emplace(epilogue.x->unfolded());
-  epilogue.step.sharers = cells;
-}
-
-Products folded_products(const Field& out, const Apply& how) {
-  if (!how.sums()) return {};
-  const int cells = out.shape().cells;
-  const Products parts = hop_products(out.unfolded(), {unfolded(how.live, cells), how.dagger, how.norm, how.dot_with});
-  Products total{Scalars(out.size(), 0), Complexes(out.size(), 0)};
-  for (int k = 0; k < out.size() * cells; k++) {
-    total.norm2[k / cells] += parts.norm2[k];
-    total.dot[k / cells] += parts.dot[k];
-  }
-  return total;
+  epilogue.accumulate.sharers = cells;
 }
 
 CellLaunch::CellLaunch(const char* name, int flops_per_cell, Field& out, const Field& in, const Blend& with,

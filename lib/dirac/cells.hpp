@@ -7,7 +7,8 @@
 
 namespace quiver {
 
-// The operands of a hop on such fields, as the stencil driver takes them.
+// The operands of a hop on such fields, as the stencil driver takes them. Its sums are then those of each cell,
+// until they are folded.
 class Unfolded {
 public:
   Unfolded(const Field& folded_out, const Field& folded_in, const Epilogue& folded_epilogue, const Apply& folded_how);
@@ -23,9 +24,6 @@ private:
   std::optional<Field> x_;
   std::optional<Field> dot_with_;
 };
-
-// As hop_products, for the folded operands. The cells' sums are added in rising order.
-Products folded_products(const Field& out, const Apply& how);
 
 // What happens to a site kernel's result v: out = a v + b x.
 struct Blend {

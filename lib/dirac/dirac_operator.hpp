@@ -31,11 +31,11 @@ public:
   virtual Products full(Field& out, const Field& in, const Apply& how) const = 0;
   // M_pc, on fields of one parity. With how.dagger, its true adjoint.
   virtual Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
-  // As LinearOperator::apply_normal.
-  virtual Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const = 0;
-  // For a Hermitian M_pc: takes the step, if the action can.
-  virtual void reduced_step(const Field& /*in*/, EvenOdd /*form*/, const Mask& /*live*/, ResidualStep& /*step*/) const {
-  }
+  // Those of LinearOperator, for M_pc. An action overrides them if it knows <in, out> before its last kernel.
+  [[nodiscard]] virtual HermitianProduct begin_normal(Field& out, const Field& in, EvenOdd form,
+                                                      const Apply& how) const;
+  [[nodiscard]] virtual HermitianProduct begin_hermitian(Field& out, const Field& in, EvenOdd form,
+                                                         const Live& live) const;
   // The source of the reduced system, from a source on both parities.
   virtual void reduce_source(Field& reduced, const Field& b, EvenOdd form) const = 0;
   // Fills the other parity of x.
@@ -61,13 +61,11 @@ public:
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override {
     return action_.reduced(out, in, form_, how);
   }
-  Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const override {
-    return action_.reduced_normal(out, in, form_, how);
+  HermitianProduct begin_normal(Field& out, const Field& in, const Apply& how) const override {
+    return action_.begin_normal(out, in, form_, how);
   }
-  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
-                          ResidualStep* step = nullptr) const override {
-    if (step != nullptr) action_.reduced_step(in, form_, members(live, in.size()), *step);
-    return step != nullptr && step->taken ? Scalars{} : LinearOperator::apply_hermitian(out, in, live);
+  HermitianProduct begin_hermitian(Field& out, const Field& in, const Live& live) const override {
+    return action_.begin_hermitian(out, in, form_, live);
   }
 
 private:

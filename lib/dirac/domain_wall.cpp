@@ -25,7 +25,7 @@ DomainWall::DomainWall(const FermionLinks& links, const DomainWallSettings& sett
       twice_h_adjoint_(twice_h_.adjoint()) {}
 
 // H keeps the 4-d site, and so its index. D keeps the slice, and so takes the even and the odd ones in turn.
-void DomainWall::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+Products DomainWall::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   require(in.shape() == shape(1) && in.lattice() == lattice(),
           "the field does not belong to this domain-wall operator");
   Field between = in.like();
@@ -37,6 +37,7 @@ void DomainWall::start(Field& out, const Field& in, Parity to, Epilogue epilogue
     slices.how.live = all.where([&](int k) { return k % 2 == odd; });
     hopping_.start(slices.out, slices.in, odd == 0 ? to : opposite(to), slices.epilogue, slices.how);
   }
+  return {};
 }
 
 } // namespace quiver

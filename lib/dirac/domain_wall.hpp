@@ -35,7 +35,7 @@ public:
   [[nodiscard]] double kappa() const override { return settings_.kappa5(); }
 
   // The hop is D + 2 H.
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+  Products start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
 
 private:
   [[nodiscard]] bool ends_with_one_hop() const override { return false; }

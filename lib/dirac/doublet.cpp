@@ -81,18 +81,19 @@ void Doublet::apply_site_term(Field& out, const Field& in, CloverPart part, Pari
   blas::copy(out, result, live);
 }
 
-void Doublet::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+Products Doublet::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   require(in.shape() == shape(1), "the field does not belong to this twisted doublet");
   const CloverStep step = std::exchange(epilogue.clover_step, CloverStep::none);
   if (step == CloverStep::none) return hopping_.start_on_cells(out, in, to, epilogue, how);
   Field between = in.like();
   if (step == CloverStep::on_hop) {
     hopping_.start_on_cells(between, in, to, {}, how);
-    return combine(out, between, CloverPart::inverse, to, {epilogue.a, epilogue.x, epilogue.b}, how);
+    combine(out, between, CloverPart::inverse, to, {epilogue.a, epilogue.x, epilogue.b}, how);
+    return {};
   }
   combine(between, *epilogue.x, CloverPart::term, to, {}, how);
   epilogue.x = &between;
-  hopping_.start_on_cells(out, in, to, epilogue, how);
+  return hopping_.start_on_cells(out, in, to, epilogue, how);
 }
 
 } // namespace quiver

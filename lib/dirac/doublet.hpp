@@ -28,7 +28,7 @@ public:
   [[nodiscard]] Shape shape(int parities) const override { return {12, parities, 2}; }
   [[nodiscard]] double kappa() const override { return settings_.kappa; }
 
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+  Products start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
   void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {},
                        Dagger dagger = Dagger::no) const override;
 

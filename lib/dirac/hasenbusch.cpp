@@ -57,9 +57,9 @@ Products Hasenbusch::reduced(Field& out, const Field& in, EvenOdd form, const Ap
   return products_of(out, how);
 }
 
-Scalars Hasenbusch::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  if (!form.symmetric) return asymmetric_.reduced_normal(out, in, form, how);
-  return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+HermitianProduct Hasenbusch::begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  return form.symmetric ? DiracOperator::begin_normal(out, in, form, how)
+                        : asymmetric_.begin_normal(out, in, form, how);
 }
 
 void Hasenbusch::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -29,7 +29,7 @@ public:
   void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
   Products full(Field& out, const Field& in, const Apply& how) const override;
   Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  HermitianProduct begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
   void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
   void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
 

@@ -52,13 +52,13 @@ Laplace::Laplace(const FermionLinks& links, const LaplaceSettings& settings) : l
           settings.directions);
 }
 
-void Laplace::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+Products Laplace::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   const PackedLinks& links = links_.in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Laplacian");
   require(!has_phase(links.recon()), "a Laplacian's links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
   epilogue.clover_step = CloverStep::none;
   how.dagger = settings_.directions == 3 ? Dagger::yes : Dagger::no;
-  start_hop(
+  return start_hop(
       with_format(in.format(), [&]<class F>(F) { return laplace_stencil<F::value>(links, settings_.directions); }), out,
       in, to, epilogue, how);
 }

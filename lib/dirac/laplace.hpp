@@ -24,7 +24,7 @@ public:
   [[nodiscard]] double kappa() const override { return settings_.kappa; }
 
   // The hop is S.
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+  Products start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
 
 private:
   const FermionLinks& links_;

@@ -1,6 +1,6 @@
 #include "dirac/linear_operator.hpp"
 
-#include "blas/blas.hpp"
+#include "blas/queued.hpp"
 
 namespace quiver {
 namespace {
@@ -12,31 +12,42 @@ Apply turned(Apply how) {
 
 } // namespace
 
-void Products::deliver(SumBuffer& sum_buffer, const Mask& rows) const {
-  if (left) return;
-  std::vector<double> sums;
-  for (const int k : rows) {
-    const std::complex<double> z = dot.size() > 0 ? dot[k] : 0;
-    sums.insert(sums.end(), {norm2.size() > 0 ? norm2[k] : 0, z.real(), z.imag()});
+Reduction HermitianProduct::store() {
+  if (last_kernel_) {
+    form_.send_to_host();
+    last_kernel_(out_, {});
   }
-  sum_buffer.give(sums, sums_per_reduction);
+  return form();
+}
+
+Reduction HermitianProduct::add_to(Field& y, OnDevice a) {
+  if (last_kernel_) return last_kernel_(y, a);
+  return blas::queued::axpy_norm_dot(y, out_, a, live_);
 }
 
 Scalars LinearOperator::apply_normal(Field& out, const Field& in, const Apply& how) const {
-  Field between = in.like();
-  const Products first = apply(between, in, {how.live, how.dagger, how.norm});
-  apply(out, between, {how.live, opposite(how.dagger)});
-  return first.norm2;
+  return begin_normal(out, in, how).store().real();
 }
 
-Scalars LinearOperator::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* /*step*/) const {
-  return apply(out, in, {.live = live, .dot_with = &in}).dot.map([](std::complex<double> z) { return z.real(); });
+Reduction LinearOperator::apply_hermitian(Field& out, const Field& in, const Live& live) const {
+  return apply(out, in, {.live = live, .dot_with = &in}).from(1);
+}
+
+HermitianProduct LinearOperator::begin_normal(Field& out, const Field& in, const Apply& how) const {
+  Field between = in.like();
+  Products first = apply(between, in, {how.live, how.dagger, how.norm});
+  apply(out, between, {how.live, opposite(how.dagger)});
+  return {out, how.live, std::move(first)};
+}
+
+HermitianProduct LinearOperator::begin_hermitian(Field& out, const Field& in, const Live& live) const {
+  return {out, live, apply_hermitian(out, in, live)};
 }
 
 Products Adjoint::apply(Field& out, const Field& in, const Apply& how) const { return k_.apply(out, in, turned(how)); }
 
-Scalars Adjoint::apply_normal(Field& out, const Field& in, const Apply& how) const {
-  return k_.apply_normal(out, in, turned(how));
+HermitianProduct Adjoint::begin_normal(Field& out, const Field& in, const Apply& how) const {
+  return k_.begin_normal(out, in, turned(how));
 }
 
 Products Normal::apply(Field& out, const Field& in, const Apply& how) const {
@@ -44,8 +55,16 @@ Products Normal::apply(Field& out, const Field& in, const Apply& how) const {
   return products_of(out, how);
 }
 
-Scalars Normal::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* step) const {
-  return k_.apply_normal(out, in, {live, first_, true, nullptr, step});
+Reduction Normal::apply_hermitian(Field& out, const Field& in, const Live& live) const {
+  return begin_hermitian(out, in, live).store();
+}
+
+HermitianProduct Normal::begin_hermitian(Field& out, const Field& in, const Live& live) const {
+  return k_.begin_normal(out, in, {live, first_, true});
+}
+
+bool Shifted::shifts(const Field& in, const Live& live) const {
+  return std::ranges::any_of(members(live, in.size()), [&](int k) { return shift_[k] != 0; });
 }
 
 Products Shifted::apply(Field& out, const Field& in, const Apply& how) const {
@@ -54,17 +73,19 @@ Products Shifted::apply(Field& out, const Field& in, const Apply& how) const {
   return products_of(out, how);
 }
 
-Scalars Shifted::apply_hermitian(Field& out, const Field& in, const Live& live, ResidualStep* step) const {
-  if (!members(live, in.size()).where([&](int k) { return shift_[k] != 0; }))
-    return k_.apply_hermitian(out, in, live, step);
+Reduction Shifted::apply_hermitian(Field& out, const Field& in, const Live& live) const {
+  if (!shifts(in, live)) return k_.apply_hermitian(out, in, live);
   k_.apply(out, in, {live});
-  return blas::axpy_re_dot(out, shift_, in, live);
+  return blas::queued::axpy_norm_dot(out, shift_, in, live).from(1);
+}
+
+HermitianProduct Shifted::begin_hermitian(Field& out, const Field& in, const Live& live) const {
+  return shifts(in, live) ? LinearOperator::begin_hermitian(out, in, live) : k_.begin_hermitian(out, in, live);
 }
 
 Products products_of(const Field& out, const Apply& how) {
-  if (how.dot_with == nullptr) return {how.norm ? blas::norm2(out, how.live) : Scalars{}, {}};
-  const blas::DotAndNorms sums = blas::dot_and_norms(*how.dot_with, out, how.live);
-  return {sums.y_norm2, sums.dot};
+  if (how.dot_with != nullptr) return blas::queued::norm_dot_norm(*how.dot_with, out, how.live);
+  return how.norm ? blas::queued::norm2(out, how.live) : Reduction{};
 }
 
 } // namespace quiver

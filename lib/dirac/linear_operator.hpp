@@ -3,7 +3,10 @@
 #pragma once
 
 #include "fields/field.hpp"
-#include "runtime/sum_buffer.hpp"
+#include "runtime/on_device.hpp"
+#include "runtime/reduction.hpp"
+
+#include <utility>
 
 namespace quiver {
 
@@ -11,38 +14,52 @@ enum class Dagger { no, yes };
 
 constexpr Dagger opposite(Dagger dagger) { return dagger == Dagger::no ? Dagger::yes : Dagger::no; }
 
-// Only what was asked for is meaningful.
-struct Products {
-  Scalars norm2;
-  Complexes dot;
-  bool left = false; // they are in Apply::sum_buffer instead
-
-  // Puts them in a buffer, in this order, unless they are there.
-  void deliver(SumBuffer& sum_buffer, const Mask& rows) const;
-};
-
-// CG's use of a product K p: r += length K p. An operator that learns <p, K p> before its last kernel may take this
-// step there, and then K p itself is never stored. It delivers all sums to the buffers, and returns none.
-struct ResidualStep {
-  Field& r;
-  SumBuffer& curvature;             // <p, K p> comes first
-  std::function<OnDevice()> length; // to be called once that is there
-  SumBuffer& outcome;               // |r|^2 and <K p, r>
-  bool taken = false;
-};
-
 // How to apply an operator, and which sums to take on the way out. They ride on the last write of `out`.
 struct Apply {
   Live live = {};
   Dagger dagger = Dagger::no;
   bool norm = false;               // |out|^2
   const Field* dot_with = nullptr; // <dot_with, out>; it has the format of `out`
-  ResidualStep* step = nullptr;    // offered to apply_normal
-  SumBuffer* sum_buffer = nullptr; // where the operator may leave the sums, if that spares it waiting for them
 
   [[nodiscard]] bool sums() const { return norm || dot_with != nullptr; }
 };
 
+// The sums that an Apply asks for, in this order. Only what was asked for is meaningful.
+struct Products : Reduction {
+  Products() = default;
+  Products(Reduction&& sums) : Reduction(std::move(sums)) {}
+
+  [[nodiscard]] Scalars norm2() const { return real(0); }
+  [[nodiscard]] Complexes dot() const { return complex(1); }
+};
+
+// K v for a Hermitian K, begun as far as <v, K v> needs. That is often known before the last kernel, which can then add
+// K v to another vector, with a coefficient that follows from it, and never store K v itself. Finish it in one of the
+// two ways, while K and v are unchanged.
+class HermitianProduct {
+public:
+  // y = K v; or with a coefficient, as add_to.
+  using LastKernel = std::function<Reduction(Field& y, OnDevice a)>;
+
+  // Without a last kernel, `out` holds K v already.
+  HermitianProduct(Field out, Live live, Reduction form, LastKernel last_kernel = {})
+      : out_(std::move(out)), live_(std::move(live)), form_(std::move(form)), last_kernel_(std::move(last_kernel)) {}
+
+  // Gives away <v, K v>.
+  [[nodiscard]] Reduction form() { return std::exchange(form_, {}); }
+  // out = K v. Returns form(), for the host.
+  Reduction store();
+  // y += a K v, for real a and in one format; returns |y|^2 and Re <K v, y>. What `out` then holds is arbitrary.
+  Reduction add_to(Field& y, OnDevice a);
+
+private:
+  Field out_;
+  Live live_;
+  Reduction form_;
+  LastKernel last_kernel_;
+};
+
+// A solver may replay an operator's launches as a graph (runtime/recording.hpp), without calling it again.
 class LinearOperator {
 public:
   virtual ~LinearOperator() = default;
@@ -51,10 +68,13 @@ public:
   virtual Products apply(Field& out, const Field& in, const Apply& how = {}) const = 0;
   // out = K^dagger K in, or K K^dagger in with how.dagger. The norm, if asked for, is that of the vector in between:
   // <in, out>. There is no dot product.
-  virtual Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const;
+  Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const;
   // out = K in for a Hermitian K; returns <in, out>.
-  virtual Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
-                                  ResidualStep* step = nullptr) const;
+  virtual Reduction apply_hermitian(Field& out, const Field& in, const Live& live = {}) const;
+
+  // The beginnings of those two.
+  [[nodiscard]] virtual HermitianProduct begin_normal(Field& out, const Field& in, const Apply& how) const;
+  [[nodiscard]] virtual HermitianProduct begin_hermitian(Field& out, const Field& in, const Live& live) const;
 };
 
 // The wrappers below borrow the operator that they are made from.
@@ -64,7 +84,7 @@ class Adjoint final : public LinearOperator {
 public:
   explicit Adjoint(const LinearOperator& k) : k_(k) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
-  Scalars apply_normal(Field& out, const Field& in, const Apply& how = {}) const override;
+  HermitianProduct begin_normal(Field& out, const Field& in, const Apply& how) const override;
 
 private:
   const LinearOperator& k_;
@@ -75,8 +95,8 @@ class Normal final : public LinearOperator {
 public:
   explicit Normal(const LinearOperator& k, Dagger first = Dagger::no) : k_(k), first_(first) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
-  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
-                          ResidualStep* step = nullptr) const override;
+  Reduction apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+  HermitianProduct begin_hermitian(Field& out, const Field& in, const Live& live) const override;
 
 private:
   const LinearOperator& k_;
@@ -88,10 +108,12 @@ class Shifted final : public LinearOperator {
 public:
   Shifted(const LinearOperator& k, Scalars shift) : k_(k), shift_(std::move(shift)) {}
   Products apply(Field& out, const Field& in, const Apply& how = {}) const override;
-  Scalars apply_hermitian(Field& out, const Field& in, const Live& live = {},
-                          ResidualStep* step = nullptr) const override;
+  Reduction apply_hermitian(Field& out, const Field& in, const Live& live = {}) const override;
+  HermitianProduct begin_hermitian(Field& out, const Field& in, const Live& live) const override;
 
 private:
+  [[nodiscard]] bool shifts(const Field& in, const Live& live) const;
+
   const LinearOperator& k_;
   Scalars shift_;
 };

@@ -69,8 +69,8 @@ Mobius::Mobius(const FermionLinks& links, const MobiusSettings& settings)
 
 double Mobius::scale() const { return matrices_->scale.value_or(1); }
 
-void Mobius::start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
-                         Epilogue epilogue, Apply how) const {
+Products Mobius::start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                             Epilogue epilogue, Apply how) const {
   const int slices = settings_.wall.slices;
   const std::string name =
       fmt::format("mobius{}_hop{}{}", slices, on_hop != nullptr ? "_f" : "", on_x != nullptr ? "_g" : "");
@@ -83,25 +83,25 @@ void Mobius::start_fused(Field& out, const Field& in, Parity to, const FifthMatr
                     on_x != nullptr ? on_x->view(in) : FifthView{}, epilogue.b / epilogue.a};
   how.dagger = is_adjoint(how.dagger) ? Dagger::yes : Dagger::no;
   Unfolded cells(out, in, epilogue, how);
-  start_hop(stencil, cells.out, cells.in, to, cells.epilogue, cells.how);
+  return start_hop(stencil, cells.out, cells.in, to, cells.epilogue, cells.how).folded(slices);
 }
 
-void Mobius::start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
-                   Epilogue epilogue, const Apply& how) const {
+Products Mobius::start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                       Epilogue epilogue, const Apply& how) const {
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Moebius operator");
   const bool fuses = fuses_slices(in);
   if (fuses && (on_hop != nullptr || on_x != nullptr)) return start_fused(out, in, to, on_hop, on_x, epilogue, how);
   std::optional<Field> x;
   if (on_x != nullptr) epilogue.x = &x.emplace(times_fifth(on_x, *epilogue.x, how.live));
-  if (on_hop == nullptr)
-    return hopping_.start_on_cells(out, in, to, epilogue, fuses ? how : Apply{how.live, how.dagger});
-  Field hopped = in.like();
-  hopping_.start_on_cells(hopped, in, to, {}, {how.live, how.dagger});
-  on_hop->apply(out, hopped, {epilogue.a, epilogue.x, epilogue.b}, how.live);
-}
-
-Products Mobius::products(const Field& out, const Apply& how) const {
-  return fuses_slices(out) ? folded_products(out, how) : products_of(out, how);
+  if (fuses) return hopping_.start_on_cells(out, in, to, epilogue, how);
+  if (on_hop == nullptr) {
+    hopping_.start_on_cells(out, in, to, epilogue, {how.live, how.dagger});
+  } else {
+    Field hopped = in.like();
+    hopping_.start_on_cells(hopped, in, to, {}, {how.live, how.dagger});
+    on_hop->apply(out, hopped, {epilogue.a, epilogue.x, epilogue.b}, how.live);
+  }
+  return products_of(out, how);
 }
 
 void Mobius::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
@@ -112,9 +112,9 @@ Products Mobius::full(Field& out, const Field& in, const Apply& how) const {
   const bool adjoint = is_adjoint(how.dagger);
   on_both_parities(out, in, {how.live, how.dagger},
                    [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
-                     start(part, times_fifth(matrices_->right(adjoint, false), other, how.live), to,
-                           matrices_->left(adjoint, false), &matrices_->m5(adjoint), {.a = -scale(), .x = &own},
-                           on_part);
+                     return start(part, times_fifth(matrices_->right(adjoint, false), other, how.live), to,
+                                  matrices_->left(adjoint, false), &matrices_->m5(adjoint), {.a = -scale(), .x = &own},
+                                  on_part);
                    });
   return products_of(out, how);
 }
@@ -128,37 +128,29 @@ Field Mobius::begin_reduced(const Field& in, EvenOdd form, const Apply& how) con
   return between;
 }
 
-void Mobius::end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
-                         OnDevice step) const {
+Products Mobius::end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
+                             OnDevice accumulate) const {
   const bool adjoint = is_adjoint(how.dagger);
-  start(out, between, form.parity, matrices_->left(adjoint, form.symmetric && how.dagger == Dagger::no),
-        form.symmetric ? nullptr : &matrices_->m5(adjoint), {.a = -scale() * scale(), .x = &in, .step = step}, how);
+  return start(out, between, form.parity, matrices_->left(adjoint, form.symmetric && how.dagger == Dagger::no),
+               form.symmetric ? nullptr : &matrices_->m5(adjoint),
+               {.a = -scale() * scale(), .x = &in, .accumulate = accumulate}, how);
 }
 
 Products Mobius::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  end_reduced(out, begin_reduced(in, form, how), in, form, how, {});
-  return products(out, how);
+  return end_reduced(out, begin_reduced(in, form, how), in, form, how, {});
 }
 
-Scalars Mobius::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  if (!fuses_slices(in)) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+// The slices' norms are folded on the host, while the third hop runs.
+HermitianProduct Mobius::begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  if (!fuses_slices(in)) return DiracOperator::begin_normal(out, in, form, how);
   const Apply first{how.live, how.dagger, how.norm};
-  Apply second{how.live, opposite(how.dagger)};
+  const Apply second{how.live, opposite(how.dagger)};
   Field image = in.like();
-  end_reduced(image, begin_reduced(in, form, first), in, form, first, {});
+  Products norm = end_reduced(image, begin_reduced(in, form, first), in, form, first, {});
   const Field between = begin_reduced(image, form, second);
-  if (how.step == nullptr) {
-    end_reduced(out, between, image, form, second, {});
-    return products(image, first).norm2;
-  }
-  // The slices' sums are folded on the host, while the third hop runs.
-  const Mask rows = members(how.live, in.size());
-  products(image, first).deliver(how.step->curvature, rows);
-  second.dot_with = &how.step->r;
-  end_reduced(how.step->r, between, image, form, second, how.step->length());
-  products(image, second).deliver(how.step->outcome, rows);
-  how.step->taken = true;
-  return {};
+  return {out, how.live, std::move(norm), [=, this](Field& y, OnDevice a) {
+            return end_reduced(y, between, image, form, {second.live, second.dagger, false, a ? &y : nullptr}, a);
+          }};
 }
 
 void Mobius::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -38,7 +38,7 @@ public:
   void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
   Products full(Field& out, const Field& in, const Apply& how) const override;
   Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
+  HermitianProduct begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
   void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
   void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
 
@@ -48,15 +48,14 @@ private:
   [[nodiscard]] bool is_adjoint(Dagger dagger) const { return dagger != settings_.wall.dagger; }
   [[nodiscard]] double scale() const;
   // Queues out = a on_hop D in + b on_x x. A null matrix stands for 1.
-  void start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
-             Epilogue epilogue, const Apply& how) const;
-  void start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
-                   Epilogue epilogue, Apply how) const;
-  [[nodiscard]] Products products(const Field& out, const Apply& how) const;
+  Products start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                 Epilogue epilogue, const Apply& how) const;
+  Products start_fused(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
+                       Epilogue epilogue, Apply how) const;
   // The two hops of M_pc.
   [[nodiscard]] Field begin_reduced(const Field& in, EvenOdd form, const Apply& how) const;
-  void end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
-                   OnDevice step) const;
+  Products end_reduced(Field& out, const Field& between, const Field& in, EvenOdd form, const Apply& how,
+                       OnDevice accumulate) const;
 
   Wilson hopping_;
   MobiusSettings settings_;

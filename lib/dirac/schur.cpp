@@ -20,7 +20,7 @@ Products SchurOperator::full(Field& out, const Field& in, const Apply& how) cons
   }
   return on_both_parities(
       out, in, how, [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
-        start(part, other, to, {.a = -kappa(), .x = &own, .clover_step = CloverStep::on_x}, on_part);
+        return start(part, other, to, {.a = -kappa(), .x = &own, .clover_step = CloverStep::on_x}, on_part);
       });
 }
 
@@ -37,54 +37,37 @@ Epilogue SchurOperator::begin_reduced(Field& between, Field& spare, const Field&
   return {.a = -kappa() * kappa(), .x = &in, .clover_step = step};
 }
 
-void SchurOperator::end_reduced(Field& out, const Field& between, EvenOdd form, const Epilogue& epilogue,
-                                const Apply& how) const {
-  if (form.symmetric)
-    start(out, between, form.parity, epilogue, how);
-  else
-    start_asymmetric(out, between, form.parity, epilogue, how);
+Products SchurOperator::end_reduced(Field& out, const Field& between, EvenOdd form, const Epilogue& epilogue,
+                                    const Apply& how) const {
+  return form.symmetric ? start(out, between, form.parity, epilogue, how)
+                        : start_asymmetric(out, between, form.parity, epilogue, how);
 }
 
 Products SchurOperator::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
-  Epilogue epilogue = begin_reduced(between, out, in, form, how, false);
-  if (!ends_with_one_hop()) {
-    end_reduced(out, between, form, epilogue, {how.live, how.dagger});
-    return products_of(out, how);
-  }
-  epilogue.sum_buffer = how.sum_buffer;
-  end_reduced(out, between, form, epilogue, how);
-  return left_products(out, how);
+  const Epilogue epilogue = begin_reduced(between, out, in, form, how, false);
+  if (ends_with_one_hop()) return end_reduced(out, between, form, epilogue, how);
+  end_reduced(out, between, form, epilogue, {how.live, how.dagger});
+  return products_of(out, how);
 }
 
-Scalars SchurOperator::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  if (!ends_with_one_hop()) return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
-  const Apply first{.live = how.live,
-                    .dagger = how.dagger,
-                    .norm = how.norm,
-                    .sum_buffer = how.step != nullptr ? &how.step->curvature : nullptr};
+// The norm comes with the second of the four hops. If it has to pass through the host, the third runs meanwhile.
+HermitianProduct SchurOperator::begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
+  if (!ends_with_one_hop()) return DiracOperator::begin_normal(out, in, form, how);
+  const Apply first{how.live, how.dagger, how.norm};
   Apply second{how.live, opposite(how.dagger)};
   Field between = in.like();
   Field image = in.like();
   Epilogue epilogue = begin_reduced(between, out, in, form, first, false);
   if (form.symmetric && how.dagger == Dagger::no && has_site_term()) epilogue.second = &out;
-  epilogue.sum_buffer = first.sum_buffer;
-  end_reduced(image, between, form, epilogue, first);
+  Products norm = end_reduced(image, between, form, epilogue, first);
   epilogue = begin_reduced(between, out, image, form, second, true);
-  if (how.step == nullptr) {
-    end_reduced(out, between, form, epilogue, second);
-    return hop_products(image, first).norm2;
-  }
-  // The third hop runs while the second one's sum is on its way.
-  const Mask rows = members(how.live, in.size());
-  left_products(image, first).deliver(how.step->curvature, rows);
-  epilogue.step = how.step->length();
-  epilogue.sum_buffer = second.sum_buffer = &how.step->outcome;
-  second.dot_with = &how.step->r;
-  end_reduced(how.step->r, between, form, epilogue, second);
-  left_products(image, second).deliver(how.step->outcome, rows);
-  how.step->taken = true;
-  return {};
+  return {out, how.live, std::move(norm), [=, this](Field& y, OnDevice a) mutable {
+            epilogue.x = &image;
+            epilogue.accumulate = a;
+            second.dot_with = a ? &y : nullptr;
+            return end_reduced(y, between, form, epilogue, second);
+          }};
 }
 
 void SchurOperator::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -13,7 +13,7 @@ Staggered::Staggered(const FermionLinks& links, const StaggeredSettings& setting
             to_string(settings.long_links->lattice().global()), to_string(links.lattice().global()));
 }
 
-void Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const {
+Products Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const {
   const bool improved = settings_.long_links != nullptr;
   const PackedLinks* fat = improved ? &links_.in(in.format()) : nullptr;
   const PackedLinks& compressed = (improved ? *settings_.long_links : links_).in(in.format());
@@ -27,7 +27,7 @@ void Staggered::start(Field& out, const Field& in, Parity to, const Epilogue& ep
     stencil.kernel = [any = stencil.kernel](HopVersion version, bool term, int count) {
       return any(version, term, std::min(count, 4));
     };
-  start_hop(stencil, out, in, to, epilogue, how);
+  return start_hop(stencil, out, in, to, epilogue, how);
 }
 
 void Staggered::hop(Field& out, const Field& in, Parity to, Dagger dagger) const {
@@ -37,34 +37,25 @@ void Staggered::hop(Field& out, const Field& in, Parity to, Dagger dagger) const
 Products Staggered::full(Field& out, const Field& in, const Apply& how) const {
   return on_both_parities(out, in, how,
                           [&](Field& part, const Field& other, const Field& own, Parity to, const Apply& on_part) {
-                            start(part, other, to, {.a = -1, .x = &own, .b = 2 * settings_.mass}, on_part);
+                            return start(part, other, to, {.a = -1, .x = &own, .b = 2 * settings_.mass}, on_part);
                           });
 }
 
 Products Staggered::reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
   Field between = in.like();
   start(between, in, opposite(form.parity), {}, {how.live, how.dagger});
-  start(out, between, form.parity,
-        {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass, .sum_buffer = how.sum_buffer}, how);
-  return left_products(out, how);
+  return start(out, between, form.parity, {.a = -1, .x = &in, .b = 4 * settings_.mass * settings_.mass}, how);
 }
 
-// <p, M_pc p> = |D p|^2 + 4 m^2 |p|^2 is known after the first hop.
-void Staggered::reduced_step(const Field& in, EvenOdd form, const Mask& live, ResidualStep& step) const {
+// <v, M_pc v> = |D v|^2 + 4 m^2 |v|^2 is known after the first hop.
+HermitianProduct Staggered::begin_hermitian(Field& out, const Field& in, EvenOdd form, const Live& live) const {
   const double diagonal = 4 * settings_.mass * settings_.mass;
   Field between = in.like();
-  const Apply first{.live = live, .dot_with = &in, .sum_buffer = &step.curvature};
-  start(between, in, opposite(form.parity), {.sum_buffer = first.sum_buffer, .weight = diagonal}, first);
-  left_products(between, first).deliver(step.curvature, live);
-  const Apply second{.live = live, .dot_with = &step.r, .sum_buffer = &step.outcome};
-  start(step.r, between, form.parity,
-        {.a = -1, .x = &in, .b = diagonal, .step = step.length(), .sum_buffer = second.sum_buffer}, second);
-  left_products(between, second).deliver(step.outcome, live);
-  step.taken = true;
-}
-
-Scalars Staggered::reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  return ReducedOperator(*this, form).LinearOperator::apply_normal(out, in, how);
+  Products norm = start(between, in, opposite(form.parity), {.weight = diagonal}, {.live = live, .dot_with = &in});
+  return {out, live, std::move(norm), [=, this](Field& y, OnDevice a) {
+            return start(y, between, form.parity, {.a = -1, .x = &in, .b = diagonal, .accumulate = a},
+                         {.live = live, .dot_with = a ? &y : nullptr});
+          }};
 }
 
 void Staggered::reduce_source(Field& reduced, const Field& b, EvenOdd form) const {

@@ -31,13 +31,12 @@ public:
   void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;
   Products full(Field& out, const Field& in, const Apply& how) const override;
   Products reduced(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  Scalars reduced_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const override;
-  void reduced_step(const Field& in, EvenOdd form, const Mask& live, ResidualStep& step) const override;
+  HermitianProduct begin_hermitian(Field& out, const Field& in, EvenOdd form, const Live& live) const override;
   void reduce_source(Field& reduced, const Field& b, EvenOdd form) const override;
   void complete_solution(Field& x, const Field& b, EvenOdd form) const override;
 
 private:
-  void start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const;
+  Products start(Field& out, const Field& in, Parity to, const Epilogue& epilogue, Apply how) const;
 
   const FermionLinks& links_;
   StaggeredSettings settings_;

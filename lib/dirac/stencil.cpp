@@ -25,8 +25,8 @@ FaceBytes face_bytes(const Stencil& stencil, const Field& in, int count) {
 class Hop final : public Tunable {
 public:
   Hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how,
-      const Mask& rows)
-      : stencil_(stencil), in_(in), lattice_(in.lattice()), context_(in.context()), args_{} {
+      const Mask& rows, const SumTarget& sums)
+      : stencil_(stencil), in_(in), lattice_(in.lattice()), context_(in.context()), args_{}, sums_(sums) {
     args_.geometry = lattice_.geometry();
     args_.parity = to;
     args_.count = rows.size();
@@ -39,7 +39,7 @@ public:
     args_.a = epilogue.a;
     args_.b = epilogue.b;
     args_.sums = how.sums();
-    args_.steps = epilogue.step.first != nullptr;
+    args_.accumulates = static_cast<bool>(epilogue.accumulate);
     args_.weighs = epilogue.weight.has_value();
     args_.weight = epilogue.weight.value_or(0);
     has_term_ = epilogue.clover_step != CloverStep::none || epilogue.second != nullptr;
@@ -48,26 +48,16 @@ public:
     args_.fifth = epilogue.fifth;
     gather_fields(out, epilogue, how, rows);
     describe(epilogue, how);
-    if (const auto left = how.sums() && epilogue.sum_buffer != nullptr
-                              ? epilogue.sum_buffer->target(hop_sums, args_.count)
-                              : std::nullopt) {
-      sums_ = *left;
-    } else if (how.sums()) {
-      const int width =
-          stencil.kernel(forced() ? HopVersion::general : HopVersion::caching, has_term_, args_.count).width;
-      sums_ = context_.reducer.target(hop_sums * ((args_.count + width - 1) / width * width));
-    }
   }
 
   void run() {
-    if (!lattice_.has_halos()) return compute(Region::all, true);
+    if (!lattice_.has_halos()) return compute(Region::all);
     HaloExchange& exchange = lattice_.halo_exchange();
-    (void)lattice_.sites(args_.parity, Region::surface, stencil_.depth,
-                         0); // now, since failing later would leave half a sum
+    (void)lattice_.sites(args_.parity, Region::surface, stencil_.depth, 0); // now, and not with messages under way
     if (context_.isolated()) {
       args_.halo = exchange.zeros(face_bytes(stencil_, in_, args_.count));
-      compute(Region::interior, false);
-      return compute(Region::surface, true);
+      compute(Region::interior);
+      return compute(Region::surface);
     }
     transports_ = exchange.prepare(face_bytes(stencil_, in_, args_.count));
     if (const std::optional<Transport> wanted = context_.options.use.halo) {
@@ -105,7 +95,7 @@ public:
       exchange.mark_packed();
       exchange.send();
       args_.halo = exchange.receive();
-      return compute(Region::all, true);
+      return compute(Region::all);
     }
     const FacePointers places = exchange.begin(bytes, transports_.at(param.variant), FaceSet::x);
     const FaceSet last = lattice_.x_goes_ahead() ? FaceSet::rest : FaceSet::all;
@@ -117,10 +107,10 @@ public:
     pack(places, last);
     exchange.mark_packed();
     if (last == FaceSet::rest) args_.halo = exchange.receive(FaceSet::x);
-    compute(Region::interior, false);
+    compute(Region::interior);
     exchange.send(last);
     args_.halo = exchange.receive(last);
-    compute(Region::surface, true);
+    compute(Region::surface);
   }
 
 private:
@@ -144,7 +134,7 @@ private:
     for (const int k : rows) {
       require(out.data(k) != in_.data(k), "a hop cannot write the field that it reads");
       settle(paths.spinor, inputs.emplace_back(in_.source(k, paths.spinor == ReadPath::texture)));
-      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, epilogue.step.of(k)});
+      HopOutput& output = outputs.emplace_back(HopOutput{out.data(k), nullptr, {}, nullptr, epilogue.accumulate.of(k)});
       if (epilogue.second != nullptr) output.second = epilogue.second->data(k);
       if (how.dot_with != nullptr) output.dot_with = how.dot_with->data(k);
       if (epilogue.x != nullptr) {
@@ -210,7 +200,7 @@ private:
                    stencil_.pack, args);
   }
 
-  void compute(Region region, bool finishes_sums) {
+  void compute(Region region) {
     std::vector<HopVersion> versions{HopVersion::streaming, HopVersion::caching};
     if (lattice_.has_halos() && (region != Region::interior || lattice_.x_goes_ahead()))
       versions = {HopVersion::halos_streaming, HopVersion::halos_caching};
@@ -229,8 +219,6 @@ private:
     const int rows = (args_.count + width - 1) / width;
     const double share = static_cast<double>(items) * args_.count;
     const char* suffix = region == Region::all ? "" : region == Region::interior ? "_interior" : "_surface";
-    SumTarget sums = sums_;
-    sums.finish &= finishes_sums;
     quiver::launch(context_,
                    {.key = lattice_.key(std::string(stencil_.name) + suffix,
                                         aux_ + rows_key(rows) + (width > 1 ? fmt::format(",width={}", width) : "")),
@@ -238,7 +226,7 @@ private:
                     .work = {Activity::dirac, site_work_.flops * share, site_work_.bytes * share},
                     .overwritten = overwritten_,
                     .rows_share_data = true,
-                    .sums = sums,
+                    .sums = sums_,
                     .orders = region == Region::surface ? 1 : lattice_.orders(),
                     .set_order = [&](int order) { args_.sites = sites(order); }},
                    kernels, args_);
@@ -260,8 +248,8 @@ private:
 
 } // namespace
 
-void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
-               const Apply& how) {
+Products start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                   const Apply& how) {
   require(in.shape().slices() == 1, "a hop takes fields of one parity");
   for (const Field* field : std::array<const Field*, 4>{&out, epilogue.x, epilogue.second, how.dot_with}) {
     if (field == nullptr) continue;
@@ -269,36 +257,25 @@ void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, c
     require(field->format() == in.format(), "{}: fields in {} and in {} precision", stencil.name, name_of(in.format()),
             name_of(field->format()));
   }
-  if (const Mask rows = members(how.live, in.size())) Hop(stencil, out, in, to, epilogue, how, rows).run();
-}
-
-Products hop_products(const Field& out, const Apply& how) {
-  if (!how.sums()) return {};
-  const Mask rows = members(how.live, out.size());
-  const blas::Sums sums(rows ? out.context().reducer.collect(hop_sums * rows.size()) : std::vector<double>{}, rows,
-                        out.size());
-  return {sums.real(0), sums.complex(1)};
-}
-
-Products left_products(const Field& out, const Apply& how) {
-  if (how.sum_buffer != nullptr && !out.context().reducer.is_global()) return {{}, {}, true};
-  return hop_products(out, how);
+  const Mask rows = members(how.live, in.size());
+  Reduction sums = how.sums() ? Reduction(in.context(), rows, in.size(), hop_sums, in.cells()) : Reduction();
+  if (rows) Hop(stencil, out, in, to, epilogue, how, rows, sums.target()).run();
+  sums.close();
+  return sums;
 }
 
 Products
 on_both_parities(Field& out, const Field& in, const Apply& how,
-                 const std::function<void(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto) {
-  Products total{0, 0};
-  for (const Parity parity : {Parity::even, Parity::odd}) {
+                 const std::function<Products(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto) {
+  const auto onto = [&](Parity parity) {
     Field part = out.parity(parity);
     const std::optional<Field> other =
         how.dot_with != nullptr ? std::optional(how.dot_with->parity(parity)) : std::nullopt;
-    const Apply on_part{how.live, how.dagger, how.norm, other ? &*other : nullptr};
-    hop_onto(part, in.parity(opposite(parity)), in.parity(parity), parity, on_part);
-    if (!how.sums()) continue;
-    const Products sums = hop_products(part, on_part);
-    total = {total.norm2 + sums.norm2, total.dot + sums.dot};
-  }
+    return hop_onto(part, in.parity(opposite(parity)), in.parity(parity), parity,
+                    {how.live, how.dagger, how.norm, other ? &*other : nullptr});
+  };
+  Products total = onto(Parity::even);
+  total += onto(Parity::odd);
   return total;
 }
 

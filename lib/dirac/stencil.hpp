@@ -35,26 +35,21 @@ struct Epilogue {
   SiteTerm term = {};               // of the output's parity and format
   Field* second = nullptr;          // receives C out
   std::optional<HopPart> part = {}; // in place of the whole of D
-  // With it, out += step v for the result v above, and the inner product is <v, out>. Apply::dot_with must be `out`.
-  OnDevice step = {};
-  SumBuffer* sum_buffer = nullptr; // Apply::sum_buffer, from an operator that has no use for the sums itself
+  // With this real coefficient c, out += c v for the result v above, and the inner product is <v, out>. Apply::dot_with
+  // must be `out`.
+  OnDevice accumulate = {};
   // For colour vectors. With it there is no inner product, and weight |dot_with|^2 is added to the norm.
   std::optional<double> weight = {};
   FifthArgs fifth = {};
 };
 
 // Queues the hop. Collective, unless the context is isolated.
-void start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
-               const Apply& how);
-// The sums that the last hop with how.sums() took. Hops without sums may have been queued since.
-Products hop_products(const Field& out, const Apply& how);
-
-// The same, if its epilogue had how.sum_buffer.
-Products left_products(const Field& out, const Apply& how);
+Products start_hop(const Stencil& stencil, Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                   const Apply& how);
 
 // Applies one hop for each parity, made by hop_onto(out, in, own parity of in, parity, how), and adds up their sums.
 Products
 on_both_parities(Field& out, const Field& in, const Apply& how,
-                 const std::function<void(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto);
+                 const std::function<Products(Field&, const Field&, const Field&, Parity, const Apply&)>& hop_onto);
 
 } // namespace quiver

@@ -78,7 +78,7 @@ struct HopOutput {
   std::byte* second; // C out, if not null
   Source x;          // may be null
   const std::byte* dot_with;
-  const Complex<double>* step;
+  const Complex<double>* coefficient; // of Epilogue::accumulate
 };
 
 inline constexpr int hop_sums = 3; // |out|^2 and <dot_with, out>
@@ -103,7 +103,7 @@ struct HopArgs {
   Table<HopOutput, 12> outputs;
   double a, b;
   bool sums;
-  bool steps; // see Epilogue
+  bool accumulates; // see Epilogue
   bool weighs;
   double weight;
 

@@ -221,10 +221,10 @@ template <class Formula, HopVersion version, class Term, class Index = int> stru
       const Packed cell =
           ahead != nullptr ? ahead->dot_with : Storage::read_packed({output.dot_with}, site, ReadPath::direct);
       const Value other = cell.factor * cell.value;
-      if (args.steps) {
-        const Value stepped = mad(static_cast<T>(output.step->re), v, other);
-        Storage::add_dot(sum[1], sum[2], v, stepped);
-        v = stepped;
+      if (args.accumulates) {
+        const Value total = mad(static_cast<T>(output.coefficient->re), v, other);
+        Storage::add_dot(sum[1], sum[2], v, total);
+        v = total;
       } else if (Formula::cell == 3 && args.weighs) {
         sum[0] += args.weight * Storage::norm2(other);
       } else {

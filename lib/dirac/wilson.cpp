@@ -47,7 +47,7 @@ SiteTerm Wilson::site_term(CloverPart part, Format format, Parity parity, Dagger
 }
 
 // A step on the hop, and a second output, use the inverse; a step on x uses the term.
-void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
+Products Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how) const {
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Wilson operator");
   if (!has_site_term()) epilogue.clover_step = CloverStep::none;
   Stencil hopping = stencil(in.format());
@@ -65,19 +65,20 @@ void Wilson::start(Field& out, const Field& in, Parity to, Epilogue epilogue, Ap
     }
   }
   if (settings_.dagger == Dagger::yes) how.dagger = opposite(how.dagger);
-  start_hop(hopping, out, in, to, epilogue, how);
+  return start_hop(hopping, out, in, to, epilogue, how);
 }
 
-void Wilson::start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
-                              const Apply& how) const {
+Products Wilson::start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                                  const Apply& how) const {
   WilsonSettings shifted = settings_;
   shifted.twist += settings_.twist_shift;
-  Wilson(links_, shifted).start(out, in, to, epilogue, how);
+  return Wilson(links_, shifted).start(out, in, to, epilogue, how);
 }
 
-void Wilson::start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const {
+Products Wilson::start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                                const Apply& how) const {
   Unfolded cells(out, in, epilogue, how);
-  start(cells.out, cells.in, to, cells.epilogue, cells.how);
+  return start(cells.out, cells.in, to, cells.epilogue, cells.how).folded(in.shape().cells);
 }
 
 void Wilson::apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live,

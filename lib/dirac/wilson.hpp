@@ -29,11 +29,11 @@ public:
   [[nodiscard]] Shape shape(int parities) const override { return Shape::wilson(parities); }
   [[nodiscard]] double kappa() const override { return settings_.kappa; }
 
-  void start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+  Products start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
   void apply_site_term(Field& out, const Field& in, CloverPart part, Parity parity, const Live& live = {},
                        Dagger dagger = Dagger::no) const override;
-  // As start(), on each cell of fields that have several. Its sums come from folded_products.
-  void start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
+  // As start(), on each cell of fields that have several.
+  Products start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
 
   [[nodiscard]] Stencil stencil(Format format) const;
   [[nodiscard]] const FermionLinks& links() const { return links_; }
@@ -43,8 +43,8 @@ public:
 
 private:
   [[nodiscard]] bool has_site_term() const override { return settings_.clover != nullptr || settings_.twist != 0; }
-  void start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
-                        const Apply& how) const override;
+  Products start_asymmetric(Field& out, const Field& in, Parity to, const Epilogue& epilogue,
+                            const Apply& how) const override;
   [[nodiscard]] SiteTerm site_term(CloverPart part, Format format, Parity parity, Dagger dagger) const;
 
   const FermionLinks& links_;

@@ -26,7 +26,7 @@ public:
   bool refine(int steps, double sign) {
     Field w = v_.like();
     while (std::ssize(alpha_) < steps && !ended_) {
-      const double alpha = matrix_.apply_hermitian(w, v_)[0];
+      const double alpha = matrix_.apply_hermitian(w, v_).real()[0];
       blas::axpy(w, beta_.empty() ? 0 : -beta_.back(), before_);
       const double beta = std::sqrt(blas::axpbyz_norm(w, -alpha, v_, 1, w)[0]);
       require(std::isfinite(beta), "eigensolver: the operator gave a NaN or an infinity");

@@ -98,7 +98,7 @@ Field to_singular_triplets(const LinearOperator& k, Eigenpairs& pairs) {
   Field left = pairs.vectors.like();
   for (int first = 0; first < left.size(); first += eig::vectors_at_once) {
     Field u = left.part(first, std::min(eig::vectors_at_once, left.size() - first));
-    const Scalars norm2 = k.apply(u, pairs.vectors.part(first, u.size()), {.norm = true}).norm2;
+    const Scalars norm2 = k.apply(u, pairs.vectors.part(first, u.size()), {.norm = true}).norm2();
     blas::ax(u, norm2.map([](double n) { return n > 0 ? 1 / std::sqrt(n) : 0; }));
     for (int i = 0; i < u.size(); i++) pairs.values[first + i] = std::sqrt(norm2[i]);
   }

@@ -1,1 +1,3 @@
-quiver_layer(runtime SOURCES context.cpp sum_buffer.cpp launch.cpp lent_memory.cpp reducer.cpp staging.cpp timing.cpp USES tune comm targets)
+quiver_layer(runtime
+  SOURCES context.cpp global_sum.cpp launch.cpp lent_memory.cpp reducer.cpp reduction.cpp staging.cpp timing.cpp
+  USES tune comm targets)

@@ -1,6 +1,7 @@
 #include "runtime/launch.hpp"
 
 #include "runtime/context.hpp"
+#include "runtime/reduction.hpp"
 #include "targets/exact_sum.hpp"
 
 #include <algorithm>
@@ -59,7 +60,6 @@ public:
 
   void launch(const LaunchParam& param) override {
     if (what_.set_order) what_.set_order(param.order);
-    Reducer::expect(what_.sums);
     start_kernel(device_, Stream::compute, variants_[param.variant], args_, range_, param);
   }
 
@@ -89,11 +89,10 @@ void launch_variants(Context& context, const Launch& what, std::span<const Compi
 }
 
 std::vector<double> reduce_erased(Context& context, Launch what, const CompiledKernel& kernel, const void* args) {
-  const int values = what.range.rows * kernel.sums;
-  if (values == 0) return {};
-  what.sums = context.reducer.target(values);
+  const Reduction sums(context, Mask::first(what.range.rows), what.range.rows, kernel.sums, what.range.items);
+  what.sums = sums.target();
   launch_variants(context, what, {&kernel, 1}, args);
-  return context.reducer.collect(values);
+  return sums.values();
 }
 
 } // namespace quiver

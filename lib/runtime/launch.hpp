@@ -22,7 +22,7 @@ struct Launch {
   bool rare = false;
   // Rows that read the same data gain from sharing a block.
   bool rows_share_data = false;
-  // A kernel's sums are dropped unless this comes from Reducer::target.
+  // A kernel's sums are dropped unless this comes from Reduction::target.
   SumTarget sums = {};
   // If the sites can be run in several orders: their number, and what sets one in the kernel's arguments.
   int orders = 1;

@@ -14,31 +14,43 @@ public:
   // Beyond `most` keys, the oldest is forgotten.
   explicit Recordings(Context& context, std::size_t most = SIZE_MAX) : context_(context), most_(most) {}
 
-  // Calls `work` the first time, which tunes its kernels. The second time it is recorded, and from then on replayed.
-  // It must not wait for the device, and what it refers to must last as long as the key is used. It may use temporary
-  // fields, which the recording keeps. The profile counts its launches at each replay.
+  // Calls `work`, until a call has needed no turn of the host (Device::host_turns). The next one is recorded, and from
+  // then on replayed, so what `work` refers to must last as long as the key is used. It may use temporary fields, which
+  // the recording keeps. The profile counts its launches at each replay.
   void run(const Key& key, const std::function<void()>& work) {
-    const auto found = std::ranges::find(entries_, key, &Entry::key);
-    if (found == entries_.end()) {
-      if (entries_.size() == most_) entries_.pop_front();
+    Device& device = context_.device;
+    device.count_host_turn(); // a graph cannot hold another
+    Entry& entry = entry_of(key);
+    if (!entry.is_recordable || context_.reducer.is_adding()) { // the graph may add to the same limbs
+      const std::uint64_t turns = device.host_turns();
       work();
-      entries_.push_back({key});
+      entry.is_recordable = device.host_turns() == turns;
       return;
     }
-    if (!found->graph)
-      found->scratch = context_.device.reserve_scratch_of(
-          [&] { found->launches = context_.profile.note([&] { found->graph.emplace(context_.device, work); }); });
-    found->graph->replay();
-    context_.profile.count(found->launches);
+    if (!entry.graph) {
+      entry.scratch = device.reserve_scratch_of(
+          [&] { entry.launches = context_.profile.note([&] { entry.graph.emplace(device, work); }); });
+      entry.limbs = context_.reducer.limbs();
+    }
+    entry.graph->replay();
+    context_.profile.count(entry.launches);
   }
 
 private:
   struct Entry {
     Key key;
+    bool is_recordable = false;
     std::vector<Buffer> scratch = {};
+    std::vector<Buffer> limbs = {};
     Profile::Launches launches = {};
     std::optional<Graph> graph = {};
   };
+
+  Entry& entry_of(const Key& key) {
+    if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) return *found;
+    if (entries_.size() == most_) entries_.pop_front();
+    return entries_.emplace_back(Entry{key});
+  }
 
   Context& context_;
   std::size_t most_;

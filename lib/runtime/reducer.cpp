@@ -2,76 +2,142 @@
 
 #include "core/error.hpp"
 #include "runtime/context.hpp"
+#include "runtime/global_sum.hpp"
 #include "targets/exact_sum.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 namespace quiver {
-
 namespace {
 
-// A signalling NaN, which no sum can be.
+// A signalling NaN, which no sum can be. Nor can a set of occupied limbs, since limb 62 never is.
 constexpr std::uint64_t missing = 0x7ff4'0000'0000'0001;
+
+constexpr int fewest_slots = 512;
+constexpr std::size_t limb_bytes = limbs_per_sum * sizeof(std::int64_t);
+constexpr std::size_t slot_bytes = limb_bytes + sizeof(double);
+
+std::size_t slots_for(int values) { return std::bit_ceil<std::size_t>(std::max(values, fewest_slots)); }
+
+int replicas_for(int values, int items) {
+  constexpr int items_for_replica = 4096;
+  constexpr int most_replicas = 16;
+  const int wanted = std::clamp(std::min(items / items_for_replica, fewest_slots / values), 1, most_replicas);
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(wanted)));
+}
+
+double* results_behind(const Buffer& limbs) {
+  return reinterpret_cast<double*>(limbs.data() + limbs.size() / slot_bytes * limb_bytes);
+}
 
 } // namespace
 
-bool Reducer::is_global() const { return context_.comm.size() > 1 && !context_.isolated(); }
-
-SumTarget Reducer::target(int values, For reader) {
-  constexpr int most_replicas = 8;
-  constexpr int fewest_slots = 512;
-  Device& device = context_.device;
-  const std::size_t slots = std::bit_ceil<std::size_t>(std::max(values, fewest_slots));
-  if (slots * sizeof(double) > host_results_.size()) {
-    device.synchronize(); // a queued kernel may still write to the old pinned results
-    limbs_ = device.allocate(slots * limbs_per_sum * sizeof(std::int64_t));
-
-    device_results_ = device.allocate(slots * sizeof(double));
-    host_results_ = device.allocate(slots * sizeof(double), Memory::pinned);
-    device.zero(limbs_.data(), limbs_.size());
-
-    device.synchronize();
+void Accumulator::begin(int values, int items) {
+  if (const std::size_t bytes = slots_for(values) * slot_bytes; bytes > limbs_.size()) {
+    limbs_ = context_.device.allocate(bytes);
+    context_.device.zero(limbs_.data(), bytes);
   }
-  expected_ = values;
-  const unsigned replicas = std::clamp(fewest_slots / std::max(values, 1), 1, most_replicas);
-
-  return {.limbs = limbs_.as<std::int64_t>(),
-          .replicas = static_cast<int>(std::bit_floor(replicas)),
-          .values = values,
-
-          .on_device = device_results_.as<double>(),
-          .on_host = (reader == For::host || is_global() ? host_results_ : device_results_).as<double>()};
+  target_ = {limbs_.as<std::int64_t>(), replicas_for(values, items), values};
+  is_global_ = context_.comm.size() > 1 && !context_.isolated();
+  stage_ = Stage::adding;
 }
 
-void Reducer::expect(const SumTarget& target) {
-  if (target.finish && target.on_host != target.on_device)
-    std::fill_n(target.on_host, target.values, std::bit_cast<double>(missing));
+void Accumulator::release() noexcept {
+  if (std::exchange(stage_, Stage::free) != Stage::adding) return;
+  try {
+    context_.device.zero(target_.limbs, limb_bytes * target_.values * target_.replicas);
+  } catch (...) {
+    limbs_ = {}; // the next reduction starts with new ones, and meets the device's failure itself
+  }
 }
 
-std::vector<double> Reducer::collect(int values) {
+void Accumulator::leave_limbs(Stage next) {
+  require(is_adding(), "the sums of a reduction were read twice");
+  stage_ = next;
+}
+
+void Accumulator::reserve_pinned(Buffer& buffer, std::size_t bytes) {
+  if (bytes <= buffer.size()) return;
+  context_.device.synchronize(); // queued work may still use the old memory, or the new for its last owner
+  buffer = context_.device.allocate(bytes, Memory::pinned);
+}
+
+void Accumulator::send_to_host() {
+  Device& device = context_.device;
+  device.count_host_turn();
+  await(); // results that nobody wanted could pass for the new ones
+  reserve_pinned(host_results_, slots_for(target_.values) * sizeof(double));
+  if (is_global_) reserve_pinned(host_limbs_, slots_for(target_.values) * limb_bytes);
+  leave_limbs(Stage::sent);
+  std::fill_n(host_results_.as<double>(), target_.values, std::bit_cast<double>(missing));
+  if (is_global_)
+    export_limbs(device, target_, host_results_.as<double>(), host_limbs_.as<std::int64_t>());
+  else
+    finish_sums(device, target_, host_results_.as<double>());
+  awaited_ = target_.values;
+}
+
+SumTarget Accumulator::hand_over() {
+  leave_limbs(Stage::taken);
+  return target_;
+}
+
+const double* Accumulator::finish_on_device() {
+  finish_sums(context_.device, hand_over(), results_behind(limbs_));
+  return results_behind(limbs_);
+}
+
+void Accumulator::await() {
   constexpr int looks_between_queries = 1 << 16;
-  // A result that nobody wants must arrive too, or it could later pass for one of the next reduction.
-  std::vector<double> sums(expected_);
-  for (int v = 0; v < expected_; v++) {
+  const int count = std::exchange(awaited_, 0);
+  for (int v = 0; v < count; v++) {
     const std::atomic_ref result(host_results_.as<double>()[v]);
     const auto is_missing = [&] { return std::bit_cast<std::uint64_t>(result.load()) == missing; };
     for (unsigned looks = 1; is_missing(); looks++) // asking the device now and then reports a kernel that failed
       if (looks % looks_between_queries == 0 && context_.device.is_idle())
         require(!is_missing(), "a reduction ended without its result");
-    sums[v] = result.load();
   }
-  sums.resize(values);
-  if (is_global()) {
-    const Profile::Scope scope(context_.profile, Activity::communication);
-    context_.comm.sum(sums);
-  }
-  return sums;
 }
 
-const double* Reducer::on_device(int values) {
-  if (is_global()) context_.device.copy(device_results_.data(), collect(values).data(), values * sizeof(double));
-  return device_results_.as<double>();
+std::vector<double> Accumulator::collect() {
+  if (stage_ != Stage::sent) send_to_host();
+  await();
+  stage_ = Stage::taken;
+  const std::span results(host_results_.as<double>(), target_.values);
+  if (!is_global_) return {results.begin(), results.end()};
+  const Profile::Scope scope(context_.profile, Activity::communication);
+  std::vector<std::uint64_t> occupied(results.size());
+  std::ranges::transform(results, occupied.begin(), [](double word) { return std::bit_cast<std::uint64_t>(word); });
+  return sum_over_ranks(context_.comm, occupied, host_limbs_.as<std::int64_t>());
+}
+
+// The step that read the last ones was queued before these sums were taken, and the host has waited for those.
+const double* Accumulator::show_to_device(const std::vector<double>& sums) {
+  reserve_pinned(shown_, slots_for(target_.values) * sizeof(double));
+  std::ranges::copy(sums, shown_.as<double>());
+  return shown_.as<double>();
+}
+
+const double* Accumulator::copy_to_device(const std::vector<double>& sums) {
+  context_.device.copy(results_behind(limbs_), sums.data(), std::span(sums).size_bytes());
+  return results_behind(limbs_);
+}
+
+Accumulator& Reducer::lend(int values, int items) {
+  const auto found = std::ranges::find_if(accumulators_, &Accumulator::is_free);
+  Accumulator& accumulator = found != accumulators_.end() ? *found : accumulators_.emplace_back(context_);
+  accumulator.begin(values, items);
+  return accumulator;
+}
+
+bool Reducer::is_adding() const { return std::ranges::any_of(accumulators_, &Accumulator::is_adding); }
+
+std::vector<Buffer> Reducer::limbs() const {
+  std::vector<Buffer> all(accumulators_.size());
+  std::ranges::transform(accumulators_, all.begin(), &Accumulator::limbs);
+  return all;
 }
 
 } // namespace quiver

@@ -27,6 +27,7 @@ template <class T, int capacity = 16> struct Table {
       return {};
     }
     Buffer buffer = device.allocate(std::span(entries).size_bytes());
+    device.count_host_turn(); // a graph would read the entries after they have gone
     device.copy(buffer.data(), entries.data(), buffer.size());
     far = buffer.as<T>();
     return buffer;

@@ -21,8 +21,6 @@ void iterate_bicgstab(Progress& progress) {
   while (shadow.size() < r.size()) shadow.append(noise);
 
   Recurrence<BicgstabScalars> scalars(r);
-  SumBuffer of_hop(r.context(), r.size(), r.cells());
-  SumBuffer of_r(r.context(), r.size(), r.cells());
   const auto resume = [&] {
     const Complexes rho = blas::dot(shadow, r, progress.refreshed());
     for (const int k : progress.refreshed()) {
@@ -36,13 +34,12 @@ void iterate_bicgstab(Progress& progress) {
   };
   const auto iterate = [&](const Mask& live, int position) {
     blas::queued::cxpaypbz(p, r, v, scalars(&BicgstabScalars::turn), live);
-    matrix.apply(v, p, {.live = live, .dot_with = &shadow, .sum_buffer = &of_hop}).deliver(of_hop, live);
-    scalars.step(Step::bicgstab_half, position, of_hop);
-    blas::queued::caxpy_norm(r, v, scalars(&BicgstabScalars::half_step), of_r, live);
-    matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r, .sum_buffer = &of_hop}).deliver(of_hop, live);
-    scalars.step(Step::bicgstab_step, position, of_hop, &of_r);
-    blas::queued::caxpbypz_ymbw_dot_norm(x, r, p, t, shadow, scalars(&BicgstabScalars::step), of_r, live);
-    scalars.step(Step::bicgstab_turn, position, of_r);
+    scalars.step(Step::bicgstab_half, position, matrix.apply(v, p, {.live = live, .dot_with = &shadow}));
+    Reduction of_s = blas::queued::caxpy_norm(r, v, scalars(&BicgstabScalars::half_step), live);
+    Products of_t = matrix.apply(t, r, {.live = live, .norm = true, .dot_with = &r});
+    scalars.step(Step::bicgstab_step, position, std::move(of_t), std::move(of_s));
+    scalars.step(Step::bicgstab_turn, position,
+                 blas::queued::caxpbypz_ymbw_dot_norm(x, r, p, t, shadow, scalars(&BicgstabScalars::step), live));
   };
   iterate_in_runs(progress, scalars, {[&](int k) -> Convergence& { return scalars[k].convergence; }, resume, iterate});
 }

@@ -55,11 +55,11 @@ private:
     const Complexes beta = alpha_ * rho / rho_;
     rho_ = rho;
     for (int i = 0; i <= j; i++) blas::caxpby(u_[i], 1, r_[i], -beta, live);
-    alpha_ = rho / progress_.matrix().apply(u_[j + 1], u_[j], {.live = live, .dot_with = &shadow_}).dot;
+    alpha_ = rho / progress_.matrix().apply(u_[j + 1], u_[j], {.live = live, .dot_with = &shadow_}).dot();
     live = progress_.require_positive(alpha_.map([](std::complex<double> z) { return std::abs(z); }), live);
     for (int i = 0; i <= j; i++) blas::caxpy(r_[i], -alpha_, u_[i + 1], live);
     blas::caxpy(progress_.correction(), alpha_, u_[0], live);
-    return progress_.matrix().apply(r_[j + 1], r_[j], {.live = live, .dot_with = &shadow_}).dot;
+    return progress_.matrix().apply(r_[j + 1], r_[j], {.live = live, .dot_with = &shadow_}).dot();
   }
 
   void minimise(int length, const Mask& live) {

@@ -1,36 +1,22 @@
 // Conjugate gradients, for a Hermitian positive matrix. Two things keep it converging in low precision (Strzodka and
 // Goeddeke, FCCM 2006): beta has the Polak-Ribiere form, and after a refresh the old direction is made orthogonal to
 // the new residual.
-#include "solvers/cg.hpp"
-
 #include "blas/blas.hpp"
 #include "blas/queued.hpp"
+#include "solvers/runs.hpp"
 
 namespace quiver {
-
-void CgResidual::update(const Field& p, const Mask& live, int position) {
-  const auto length = [&] {
-    states_.step(before_, position, curvature_);
-    return length_;
-  };
-  ResidualStep step{r_, curvature_, length, outcome_};
-  const Scalars pap = matrix_.apply_hermitian(ap_, p, live, &step);
-  if (!step.taken) {
-    Products{pap, {}}.deliver(curvature_, live);
-    blas::queued::axpy_norm_dot(r_, ap_, length(), outcome_, live);
-  }
-  states_.step(after_, position, outcome_);
-}
 
 // The solution is more precise than the directions, so it is read and written once for all those of a run.
 void iterate_cg(Progress& progress) {
   static_assert(cg_directions == iterations_in_run);
+  const LinearOperator& matrix = progress.matrix();
   Field& r = progress.residual();
   std::vector<Field> directions;
   while (directions.size() < iterations_in_run) directions.push_back(r.like());
   Field& last = directions.back(); // between runs
+  Field spare = r.like();
   Recurrence<CgScalars> scalars(r);
-  CgResidual residual(progress.matrix(), r, scalars, scalars(&CgScalars::length), Step::cg_length, Step::cg_turn);
 
   const auto resume = [&] {
     const Mask corrected = progress.refreshed().without(progress.restarted());
@@ -46,8 +32,12 @@ void iterate_cg(Progress& progress) {
   };
   const auto iterate = [&](const Mask& live, int position) {
     Field& p = directions[position];
-    blas::queued::axpbyz(p, r, position > 0 ? directions[position - 1] : last, scalars(&CgScalars::turn), live);
-    residual.update(p, live, position);
+    const Field& old_p = position > 0 ? directions[position - 1] : last;
+    blas::queued::axpbyz(p, r, old_p, scalars(&CgScalars::turn), live); // p = r + beta p
+    HermitianProduct ap = matrix.begin_hermitian(spare, p, live);
+    scalars.step(Step::cg_length, position, ap.form());       // alpha = |r|^2 / <p, A p>
+    Reduction rr = ap.add_to(r, scalars(&CgScalars::length)); // r -= alpha A p
+    scalars.step(Step::cg_turn, position, std::move(rr));     // beta, and whether to halt
   };
   const auto end_run = [&](const Mask& live, int iterations) {
     blas::queued::accumulate(progress.correction(), std::span(directions).first(iterations), scalars(&CgScalars::alpha),

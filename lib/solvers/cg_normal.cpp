@@ -22,7 +22,7 @@ void iterate_cgne(Progress& progress) {
     blas::copy(d, r, progress.restarted());
     blas::axpbyz(d, 1, r, beta, d, live.without(progress.restarted()));
 
-    const Scalars pp = matrix.apply(p, d, {.live = live, .dagger = Dagger::yes, .norm = true}).norm2;
+    const Scalars pp = matrix.apply(p, d, {.live = live, .dagger = Dagger::yes, .norm = true}).norm2();
     live = progress.require_positive(pp, live);
     matrix.apply(kp, p, {live});
     const Scalars alpha = rr / pp;
@@ -49,18 +49,21 @@ void iterate_cgnr(Progress& progress) {
     std::swap(gradient, old_gradient);
     const Products g =
         matrix.apply(gradient, r, {.live = live, .dagger = Dagger::yes, .norm = true, .dot_with = &old_gradient});
+    const Scalars gg = g.norm2();
+    const Complexes overlap = g.dot();
     Scalars beta(r.size(), 0);
     for (const int k : live) {
-      const double change = g.norm2[k] - g.dot[k].real();
-      beta[k] = (change > 0 && !progress.refreshed().has(k) ? change : g.norm2[k]) / old_gg[k];
+      const double change = gg[k] - overlap[k].real();
+      beta[k] = (change > 0 && !progress.refreshed().has(k) ? change : gg[k]) / old_gg[k];
     }
-    old_gg = g.norm2;
+    old_gg = gg;
     blas::copy(p, gradient, progress.restarted());
     blas::axpbyz(p, 1, gradient, beta, p, live.without(progress.restarted()));
 
     const Products image = matrix.apply(kp, p, {.live = live, .norm = true, .dot_with = &r});
-    live = progress.require_positive(image.norm2, live);
-    const Complexes alpha = image.dot.map([](std::complex<double> z) { return std::conj(z); }) / Complexes(image.norm2);
+    live = progress.require_positive(image.norm2(), live);
+    const Complexes alpha =
+        image.dot().map([](std::complex<double> z) { return std::conj(z); }) / Complexes(image.norm2());
     blas::caxpy(progress.correction(), alpha, p, live);
     const Scalars new_rr = blas::caxpy_norm(r, -alpha, kp, live);
     for (const int k : live) rr[k] = new_rr[k];

@@ -146,7 +146,7 @@ void Forecast::step() {
   };
   Field out = as_batch(image);
   const Scalars product = normal_ ? matrix_.apply_normal(out, as_batch(latest), {.live = least_shifted_, .norm = true})
-                                  : matrix_.apply_hermitian(out, as_batch(latest), least_shifted_);
+                                  : matrix_.apply_hermitian(out, as_batch(latest), least_shifted_).real();
   const double diagonal = product[least_shifted_[0]] / square(length_);
   blas::axpbypczw(before, 1 / length_, image, -diagonal / length_, latest, -length_ / length_before_, before);
   const double off_diagonal = std::sqrt(blas::norm2(before)[0]);

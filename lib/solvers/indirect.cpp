@@ -148,7 +148,7 @@ SolveReport solve_in_two_passes(const LinearOperator& k, Field& x, const Field& 
                                 const History* history) {
   const auto attempt = [&](Field& solution, const Field& source, SolverSettings pass) {
     Field y = source.like();
-    const Scalars gain2 = k.apply(y, source, {.dagger = Dagger::yes, .norm = true}).norm2 / blas::norm2(source);
+    const Scalars gain2 = k.apply(y, source, {.dagger = Dagger::yes, .norm = true}).norm2() / blas::norm2(source);
     const Scalars gain = gain2.map([](double g) { return std::isnormal(g) ? std::sqrt(g) : 1; });
     Stop& stop = pass.stop;
     stop.relative = stop.relative / 2;

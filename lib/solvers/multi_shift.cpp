@@ -14,8 +14,8 @@
 #include "core/error.hpp"
 #include "runtime/context.hpp"
 #include "solvers/batches.hpp"
-#include "solvers/cg.hpp"
 #include "solvers/normalise.hpp"
+#include "solvers/runs.hpp"
 #include "solvers/solve.hpp"
 
 namespace quiver {
@@ -32,10 +32,9 @@ public:
   Recursion(const LinearOperator& matrix, const Field& x, const Field& b, double bb, const Scalars& shifts,
             const Stop& stop, Format sloppy)
       : stop_(stop), bb_(bb), base_(least_of(shifts)), shifted_(matrix, shifts[base_]), r_(b.like(sloppy)),
-        p_(r_.like()), x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x), q_(x_.like()),
-        live_(Mask::first(x.size())), tested_(live_.where([&](int k) { return has_test(stop, k); })),
-        scalars_(r_, x.size()), residual_(shifted_, r_, scalars_, scalars_.on_device(&scalars_[base_].cg.length),
-                                          Step::shift_length, Step::shift_turn) {
+        p_(r_.like()), spare_(r_.like()), x_(more_precise(sloppy) < x.format() ? x.like(more_precise(sloppy)) : x),
+        q_(x_.like()), live_(Mask::first(x.size())), tested_(live_.where([&](int k) { return has_test(stop, k); })),
+        scalars_(r_, x.size()) {
     for (const int k : live_) {
       double target = stop.relative[k] > 0 ? square(stop.relative[k]) * bb : tested_.has(k) ? HUGE_VAL : 0;
       if (stop.absolute[k] > 0) target = std::min(target, square(stop.absolute[k]));
@@ -69,7 +68,7 @@ public:
       }
       // Near its end, the host looks after every iteration.
       if (before % iterations_in_run == 0 && live_.where([&](int k) { return is_open(k, fall * fall); }))
-        scalars_.repeat(live_, live_.size(), whole_run);
+        scalars_.repeat(live_, whole_run);
       else
         iterate(before % iterations_in_run);
       scalars_.fetch();
@@ -123,8 +122,14 @@ private:
     return static_cast<bool>(live_);
   }
 
+  void update_residual(int position) {
+    HermitianProduct ap = shifted_.begin_hermitian(spare_, p_, only_);
+    scalars_.step(Step::shift_length, position, ap.form());
+    scalars_.step(Step::shift_turn, position, ap.add_to(r_, scalars_.on_device(&scalars_[base_].cg.length)));
+  }
+
   void iterate(int position) {
-    residual_.update(p_, only_, position);
+    update_residual(position);
     Field directions = p_.like(p_.format(), 0);
     while (directions.size() < x_.size()) directions.append(p_);
     blas::queued::update_shifted(x_, q_, directions, scalars_(&ShiftScalars::update),
@@ -141,6 +146,7 @@ private:
   const Shifted shifted_;
   Field r_;
   Field p_;
+  Field spare_;
   Field x_; // these two are one format above the sloppy one, so that their own rounding does not count
   Field q_;
   Mask live_;
@@ -148,7 +154,6 @@ private:
   const Mask only_ = Mask::first(1); // right-hand side
   std::vector<double> targets_;      // for |r|^2
   Recurrence<ShiftScalars> scalars_;
-  CgResidual residual_;
 };
 
 // What a shift without a test is polished to: the residual that the recursion gave it, or would have given it.

@@ -21,7 +21,7 @@ void iterate_pcg(Progress& progress) {
     if (const Mask going_on = live.without(progress.restarted()))
       blas::caxpby(p, 1, z, -blas::dot(ap, z, going_on) / Complexes(pap), going_on);
 
-    pap = progress.matrix().apply_hermitian(ap, p, live);
+    pap = progress.matrix().apply_hermitian(ap, p, live).real();
     live = progress.require_positive(pap, live);
     const Complexes alpha = blas::dot(p, r, live) / Complexes(pap);
     blas::caxpy(progress.correction(), alpha, p, live);

@@ -26,21 +26,19 @@ void States::fetch() {
   context_.device.synchronize();
 }
 
-void States::step(Step which, int position, const SumBuffer& sums, const SumBuffer* more) {
-  host_has_waited_ |= sums.came_through_host();
+void States::step(Step which, int position, Reduction sums, Reduction more) {
   start_step(context_.device, compiled(which),
              {device_.data(),
               reinterpret_cast<const int*>(device_.data() + sources_at_),
               members_,
               position,
-              {sums.pending(), more != nullptr ? more->pending() : PendingSums{}}},
+              {sums.for_step(), more.for_step()}},
              rows_);
 }
 
-void States::repeat(const Mask& key, int rows, const std::function<void()>& work) {
+void States::repeat(const Mask& key, const std::function<void()>& work) {
   constexpr std::int64_t most_cells = 1 << 18;
-  constexpr int rows_in_launch = 12; // a longer table is copied from the host
-  if (host_has_waited_ || has_halos_ || rows > rows_in_launch || cells_ * rows_ > most_cells) return work();
+  if (has_halos_ || cells_ * rows_ > most_cells) return work();
   recordings_.run({key.begin(), key.end()}, work);
 }
 
@@ -85,7 +83,7 @@ void iterate_in_runs(Progress& progress, States& states, const RunningMethod& me
     if (progress.refreshed() || sent != live.size()) states.send(live);
 
     if (live.where([&](int k) { return !is_closing(method.convergence(k), fall[k]); })) {
-      states.repeat(live, live.size(), whole_run);
+      states.repeat(live, whole_run);
       states.fetch();
     } else {
       int iterations = 0;

@@ -2,8 +2,9 @@
 // graph, since the host could not queue its kernels as fast as they finish.
 #pragma once
 
+#include "runtime/on_device.hpp"
 #include "runtime/recording.hpp"
-#include "runtime/sum_buffer.hpp"
+#include "runtime/reduction.hpp"
 #include "solvers/progress.hpp"
 #include "solvers/recurrences.hpp"
 
@@ -19,14 +20,14 @@ public:
   void send(const Mask& live);
   // Waits for the device, and takes its copy.
   void fetch();
-  void step(Step which, int position, const SumBuffer& sums, const SumBuffer* more = nullptr);
+  // Queues a step, which takes the sums of reductions over those right-hand sides.
+  void step(Step which, int position, Reduction sums, Reduction more = {});
 
   // The coefficients that lie here in the host's copy, and at this place in each later state.
   [[nodiscard]] OnDevice on_device(const void* part_of_first) const;
 
-  // Calls work(), or does the same faster if it has been called with this key before and no sum came through the host.
-  // The key stands for all that changes the launches; `rows` is the most that any of them has.
-  void repeat(const Mask& key, int rows, const std::function<void()>& work);
+  // Calls work(), or on a small lattice replays it (see Recordings). The key stands for all that changes the launches.
+  void repeat(const Mask& key, const std::function<void()>& work);
 
 protected:
   [[nodiscard]] std::byte* on_host() const { return host_.data(); }
@@ -41,7 +42,6 @@ private:
   Buffer host_;
   Buffer device_;
   int rows_ = 0;
-  bool host_has_waited_ = false;
   Recordings<std::vector<int>> recordings_;
 };
 

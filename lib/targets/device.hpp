@@ -108,10 +108,16 @@ public:
   // Waits for all work on the device, the calling program's included.
   void synchronize_all();
 
+  // Counts what a Graph cannot repeat: the host waiting for the device or marking a point in a stream, and whatever its
+  // users report, such as sums for the host and copies from memory that does not last.
+  [[nodiscard]] std::uint64_t host_turns() const { return host_turns_; }
+  void count_host_turn() { host_turns_++; }
+
   [[nodiscard]] void* native(Stream stream) const { return streams_[static_cast<int>(stream)].get(); }
 
 private:
   int index_ = 0;
+  std::uint64_t host_turns_ = 0;
   DeviceInfo info_;
   std::shared_ptr<void> streams_[3];
   std::shared_ptr<MemoryPool> pool_;

@@ -42,15 +42,11 @@
 
 namespace quiver {
 
-// Where a launch leaves its sums: value v of row r is number r * sums + v. Nothing is added up if `limbs` is null.
+// Where launches add up their sums: value v of row r is number r * sums + v. Nothing is added up if `limbs` is null.
 struct SumTarget {
-  std::int64_t* limbs = nullptr; // [value][replica][limb]; zero before and after a finished reduction
+  std::int64_t* limbs = nullptr; // [value][replica][limb]; zero at first, and cleared by whoever takes the sums
   int replicas = 1;              // a power of two; copies of each sum spread the atomics over the memory system
   int values = 0;
-  bool finish = true; // false if a later launch adds to the same sums, or takes them from the limbs
-
-  double* on_device = nullptr;
-  double* on_host = nullptr;
 };
 
 struct LaunchRange {
@@ -100,5 +96,10 @@ template <class K> constexpr int longest_run_of() {
 void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, const void* args,
                   const LaunchRange& range, const LaunchParam& param);
 int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param);
+// Queues a kernel that turns the limbs into numbers, in device or pinned memory.
+void finish_sums(Device& device, const SumTarget& sums, double* results);
+// Or one that adds the replicas, and writes the limbs that are not zero to `limbs`, as [value][limb]. Once the host can
+// see those of a value, its entry of `occupied` is written, with a bit for each. Both are pinned memory.
+void export_limbs(Device& device, const SumTarget& sums, double* occupied, std::int64_t* limbs);
 
 } // namespace quiver

@@ -13,7 +13,7 @@
 namespace quiver {
 
 inline constexpr int step_reductions = 2;
-inline constexpr int sums_per_reduction = 3;
+inline constexpr int sums_per_reduction = 4;
 
 using StepSums = double[step_reductions][sums_per_reduction];
 
@@ -23,6 +23,7 @@ struct PendingSums {
   const double* numbers = nullptr;
   int replicas = 1;
   int per_row = 0;
+  int skipped = 0; // the first few of each row, which the step does not see
 };
 
 struct StepArgs {

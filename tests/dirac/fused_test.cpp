@@ -53,8 +53,8 @@ protected:
     const Scalars error = blas::axpbyz_norm(fields[0], 1, fields[0], -1, fields[1]);
     for (int k = 0; k < size.size(); k++) {
       EXPECT_LE(std::sqrt(error[k] / size[k]), tolerance) << "vector " << k;
-      EXPECT_LE(std::abs(std::as_const(sums[0]).norm2[k] - std::as_const(sums[1]).norm2[k]), 4 * tolerance * size[k]);
-      EXPECT_LE(std::abs(std::as_const(sums[0]).dot[k] - std::as_const(sums[1]).dot[k]), 4 * tolerance * size[k]);
+      EXPECT_LE(std::abs(sums[0].norm2()[k] - sums[1].norm2()[k]), 4 * tolerance * size[k]);
+      EXPECT_LE(std::abs(sums[0].dot()[k] - sums[1].dot()[k]), 4 * tolerance * size[k]);
     }
   }
 
@@ -78,7 +78,7 @@ TEST_P(Fused, MobiusOperatorsAgreeWithThePlainKernels) {
   }
 }
 
-TEST_P(Fused, AStepOfCgRidesOnTheLastHop) {
+TEST_P(Fused, TheLastHopAddsItsProductToAVector) {
   Scalars lengths(3, -0.3);
   lengths[2] = 0.2;
   const Buffer on_device = to_device<Complex<double>>(context.device, {{lengths[0], 0}, {NAN, 0}, {lengths[2], 0}});
@@ -87,24 +87,13 @@ TEST_P(Fused, AStepOfCgRidesOnTheLastHop) {
     const Field p = noise(action, 1, 1);
     for (const EvenOdd form : {EvenOdd{Parity::odd, true}, EvenOdd{Parity::even, false}})
       expect_alike(action, 1, [&](Field& r) {
-        SumBuffer curvature(context, 3, 1);
-        SumBuffer outcome(context, 3, 1);
-        ResidualStep step{r, curvature, [&] { return OnDevice{on_device.data(), sizeof(Complex<double>)}; }, outcome};
-        Field product = p.like();
-        action.reduced_normal(product, p, form, {.live = outer, .norm = true, .step = &step});
-        EXPECT_EQ(step.taken, context.options.use.fuse);
-        if (!step.taken) {
-          blas::axpy(r, lengths, product, outer);
-          products_of(r, {outer, Dagger::no, true, &product}).deliver(outcome, outer);
-        }
-        const double* sums = outcome.pending().numbers;
-        Products products{Scalars(3, 0), Complexes(3, 0)};
-        for (const int k : outer) {
-          products.norm2[k] = sums[0];
-          products.dot[k] = {sums[1], sums[2]};
-          sums += sums_per_reduction;
-        }
-        return products;
+        Field spare = p.like();
+        HermitianProduct product = action.begin_normal(spare, p, form, {.live = outer, .norm = true});
+        const OnDevice length{on_device.data(), sizeof(Complex<double>)};
+        if (context.options.use.fuse) return Products(product.add_to(r, length));
+        product.store();
+        blas::axpy(r, lengths, spare, outer);
+        return products_of(r, {outer, Dagger::no, true, &spare});
       });
   }
 }

@@ -2,6 +2,7 @@
 #include "blas/blas.hpp"
 #include "blas/block_kernels.hpp"
 #include "library/fixtures.hpp"
+#include "runtime/reduction.hpp"
 #include "targets/exact_sum.hpp"
 
 namespace quiver::test {
@@ -110,10 +111,11 @@ std::vector<LaunchParam> many_settings() {
 
 std::vector<double> launch_sums(Context& context, const Kernel<blas::DotBlockArgs>& kernel,
                                 const blas::DotBlockArgs& args, LaunchRange range, const LaunchParam& param) {
-  range.sums = context.reducer.target(range.range.rows * kernel.sums);
-  Reducer::expect(range.sums);
+  const int rows = range.range.rows;
+  const Reduction sums(context, Mask::first(rows), rows, kernel.sums, 1 << 16); // so many items that it has replicas
+  range.sums = sums.target();
   start_kernel(context.device, Stream::compute, kernel, &args, range, param);
-  return context.reducer.collect(range.sums.values);
+  return sums.values();
 }
 
 TEST_F(ExactSum, HasTheSameBitsForEveryLaunchSetting) {

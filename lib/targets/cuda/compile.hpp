@@ -56,8 +56,8 @@ __device__ __forceinline__ void add_to_limbs(const SumTarget& target, double (&s
   }
 }
 
-// One warp turns a value's limbs into a number, and clears them.
-__device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, int value) {
+// One warp takes a value's limbs, two in each lane, and clears them.
+__device__ __forceinline__ longlong2 take_limbs(std::int64_t* limbs, int replicas, int value) {
   const int lane = threadIdx.x % warp_size;
   auto* pairs = reinterpret_cast<longlong2*>(limbs + std::size_t(value) * replicas * limbs_per_sum) + lane;
   longlong2 total{};
@@ -68,6 +68,12 @@ __device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, in
   }
 #pragma unroll 1
   for (int r = 0; r < replicas; r++) pairs[r * warp_size] = {};
+  return total;
+}
+
+__device__ __forceinline__ double take_sum(std::int64_t* limbs, int replicas, int value) {
+  const int lane = threadIdx.x % warp_size;
+  const longlong2 total = take_limbs(limbs, replicas, value);
   return warp_sum(limb_value(2 * lane, total.x) + limb_value(2 * lane + 1, total.y));
 }
 

@@ -17,7 +17,7 @@ template <class K> __global__ void step(const __grid_constant__ StepArgs args) {
   if (const int which = warp % sums_per_reduction; which < in.per_row) {
     const int value = blockIdx.x * in.per_row + which;
     const double sum = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
-    if (threadIdx.x % warp_size == 0) sums[warp / sums_per_reduction][which] = sum;
+    if (threadIdx.x % warp_size == 0 && which >= in.skipped) sums[warp / sums_per_reduction][which - in.skipped] = sum;
   }
   __syncthreads();
   for (int m = threadIdx.x; m < args.members; m += blockDim.x) K::run(states[m], sums, args.position);

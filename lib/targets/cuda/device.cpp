@@ -137,6 +137,7 @@ void Device::zero(void* to, std::size_t bytes, Stream stream) {
 }
 
 void Device::record(Event& event, Stream stream) {
+  count_host_turn();
   check_cuda(cudaEventRecord(event_of(event.handle_), stream_of(*this, stream)), "recording an event");
 }
 
@@ -145,9 +146,14 @@ void Device::wait(Stream stream, const Event& event) {
 }
 
 void Device::synchronize(Stream stream) {
+  count_host_turn();
   check_cuda(cudaStreamSynchronize(stream_of(*this, stream)), "running kernels");
 }
-void Device::synchronize_all() { check_cuda(cudaDeviceSynchronize(), "running kernels"); }
+
+void Device::synchronize_all() {
+  count_host_turn();
+  check_cuda(cudaDeviceSynchronize(), "running kernels");
+}
 
 bool Device::is_idle(Stream stream) { return has_finished(cudaStreamQuery(stream_of(*this, stream))); }
 

@@ -13,12 +13,32 @@ namespace {
 constexpr int finishing_warps = 4;
 
 // A kernel of its own. If the last block of a reduction did this, every block would have to wait for its stores.
-__global__ void finish_sums(const __grid_constant__ SumTarget target) {
+__global__ void round_sums(const __grid_constant__ SumTarget target, double* results) {
   cuda::follow_last_kernel();
   const int v = blockIdx.x * finishing_warps + threadIdx.x / warp_size;
   if (v >= target.values) return;
   const double value = cuda::take_sum(target.limbs, target.replicas, v);
-  if (threadIdx.x % warp_size == 0) target.on_device[v] = value, target.on_host[v] = value;
+  if (threadIdx.x % warp_size == 0) results[v] = value;
+}
+
+struct ExportedLimbs {
+  double* occupied;
+  std::int64_t* limbs;
+};
+
+__global__ void copy_limbs(const __grid_constant__ SumTarget target, const ExportedLimbs to) {
+  cuda::follow_last_kernel();
+  const int v = blockIdx.x * finishing_warps + threadIdx.x / warp_size;
+  if (v >= target.values) return;
+  const int lane = threadIdx.x % warp_size;
+  const longlong2 pair = cuda::take_limbs(target.limbs, target.replicas, v);
+  unsigned long long occupied = ((pair.x != 0 ? 1ULL : 0) | (pair.y != 0 ? 2ULL : 0)) << (2 * lane);
+  if (occupied != 0) reinterpret_cast<longlong2*>(to.limbs + std::size_t(v) * limbs_per_sum)[lane] = pair;
+#pragma unroll
+  for (int step = warp_size / 2; step > 0; step /= 2) occupied |= __shfl_xor_sync(~0U, occupied, step);
+  __threadfence_system();
+  __syncwarp();
+  if (lane == 0) to.occupied[v] = __longlong_as_double(static_cast<long long>(occupied));
 }
 
 // Whether the code that this device runs has follow_last_kernel. A newer device may run what was compiled for an older.
@@ -26,7 +46,7 @@ bool kernels_wait(const Device& device) {
   thread_local std::pair<std::string, bool> known;
   if (known.first != device.info().id) {
     cudaFuncAttributes attributes{};
-    check_cuda(cudaFuncGetAttributes(&attributes, finish_sums), "loading a kernel");
+    check_cuda(cudaFuncGetAttributes(&attributes, round_sums), "loading a kernel");
     known = {device.info().id, attributes.ptxVersion >= 90};
   }
   return known.second;
@@ -91,9 +111,17 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
   directed.backward = backward = !backward;
 
   enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &directed);
-  if (range.sums.limbs != nullptr && range.sums.finish)
-    enqueue(device, stream, reinterpret_cast<const void*>(&finish_sums),
-            (range.sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &range.sums);
+}
+
+void finish_sums(Device& device, const SumTarget& sums, double* results) {
+  enqueue(device, Stream::compute, reinterpret_cast<const void*>(&round_sums),
+          (sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &sums, &results);
+}
+
+void export_limbs(Device& device, const SumTarget& sums, double* occupied, std::int64_t* limbs) {
+  const ExportedLimbs to{occupied, limbs};
+  enqueue(device, Stream::compute, reinterpret_cast<const void*>(&copy_limbs),
+          (sums.values + finishing_warps - 1) / finishing_warps, finishing_warps * warp_size, 0, &sums, &to);
 }
 
 void start_step(Device& device, const void* entry, const StepArgs& args, int rows) {

@@ -58,11 +58,14 @@ void Device::select() const {}
 
 void Device::copy(void* to, const void* from, std::size_t bytes, Stream /*stream*/) { std::memcpy(to, from, bytes); }
 void Device::zero(void* to, std::size_t bytes, Stream /*stream*/) { std::memset(to, 0, bytes); }
-void Device::record(Event& event, Stream /*stream*/) { time_of(event.handle_) = Clock::now(); }
+void Device::record(Event& event, Stream /*stream*/) {
+  count_host_turn();
+  time_of(event.handle_) = Clock::now();
+}
 void Device::wait(Stream /*stream*/, const Event& /*event*/) {}
-void Device::synchronize(Stream /*stream*/) {}
+void Device::synchronize(Stream /*stream*/) { count_host_turn(); }
 bool Device::is_idle(Stream /*stream*/) { return true; }
-void Device::synchronize_all() {}
+void Device::synchronize_all() { count_host_turn(); }
 
 std::optional<SharedHandle> share(const Buffer& /*buffer*/) { return {}; }
 std::shared_ptr<std::byte> open_shared(const SharedHandle& /*handle*/) { return {}; }

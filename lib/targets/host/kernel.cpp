@@ -10,15 +10,20 @@
 namespace quiver {
 namespace {
 
-double take_sum(std::int64_t* limbs, int replicas, std::ptrdiff_t value) {
+// Calls use(limb, amount) for those of a value that are not zero, in rising order, and clears them.
+void take_limbs(std::int64_t* limbs, int replicas, std::ptrdiff_t value, const auto& use) {
   std::int64_t* const first = limbs + value * replicas * limbs_per_sum;
-  double total = 0;
   for (int limb = 0; limb < limbs_per_sum; limb++) {
     std::int64_t amount = 0;
     for (int r = 0; r < replicas; r++) amount += first[r * limbs_per_sum + limb];
-    total += limb_value(limb, amount);
+    if (amount != 0) use(limb, amount);
   }
   std::fill_n(first, replicas * limbs_per_sum, 0);
+}
+
+double take_sum(std::int64_t* limbs, int replicas, std::ptrdiff_t value) {
+  double total = 0;
+  take_limbs(limbs, replicas, value, [&](int limb, std::int64_t amount) { total += limb_value(limb, amount); });
   return total;
 }
 
@@ -47,8 +52,21 @@ void start_kernel(Device& /*device*/, Stream /*stream*/, const CompiledKernel& k
     for (int piece = 0; piece < pieces; piece++)
       for (int row = group * param.block_rows; row < std::min(rows, (group + 1) * param.block_rows); row++)
         run(args, range.sums, piece * param.block_items, std::min(items, (piece + 1) * param.block_items), row);
-  if (const SumTarget& sums = range.sums; sums.limbs != nullptr && sums.finish)
-    for (int v = 0; v < sums.values; v++) sums.on_device[v] = sums.on_host[v] = take_sum(sums.limbs, sums.replicas, v);
+}
+
+void finish_sums(Device& /*device*/, const SumTarget& sums, double* results) {
+  for (int v = 0; v < sums.values; v++) results[v] = take_sum(sums.limbs, sums.replicas, v);
+}
+
+void export_limbs(Device& /*device*/, const SumTarget& sums, double* occupied, std::int64_t* limbs) {
+  for (std::ptrdiff_t v = 0; v < sums.values; v++) {
+    std::uint64_t bits = 0;
+    take_limbs(sums.limbs, sums.replicas, v, [&](int limb, std::int64_t amount) {
+      limbs[v * limbs_per_sum + limb] = amount;
+      bits |= std::uint64_t{1} << limb;
+    });
+    occupied[v] = std::bit_cast<double>(bits);
+  }
 }
 
 void start_step(Device& /*device*/, const void* entry, const StepArgs& args, int rows) {
@@ -59,7 +77,8 @@ void start_step(Device& /*device*/, const void* entry, const StepArgs& args, int
       for (int which = 0; which < args.pending[i].per_row; which++) {
         const PendingSums& in = args.pending[i];
         const int value = row * in.per_row + which;
-        sums[i][which] = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
+        const double sum = in.limbs != nullptr ? take_sum(in.limbs, in.replicas, value) : in.numbers[value];
+        if (which >= in.skipped) sums[i][which - in.skipped] = sum;
       }
     run(args, sums, row);
   }

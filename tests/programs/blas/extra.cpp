@@ -105,7 +105,7 @@ Complexes caxpy_dot_zy(Field& y, Coefs a, const Field& x, const Field& z, const 
 }
 
 NormsAndValue triple_cg_reduction(const Field& x, const Field& y, const Field& z, const Live& live) {
-  const Sums sums = run<TripleCgReduction>({{&x, &y, &z}}, live);
+  const Reduction sums = run<TripleCgReduction>({{&x, &y, &z}}, live);
   return {sums.real(0), sums.real(1), sums.real(2)};
 }
 
