@@ -1,1 +1,1 @@
-quiver_suite(dirac_tests SOURCES fused_test.cpp LINK quiver_dirac quiver_gauge)
+quiver_suite(dirac_tests SOURCES fused_test.cpp versions_test.cpp LINK quiver_dirac quiver_gauge)
