@@ -27,14 +27,9 @@ protected:
     return static_cast<double>(use.peak - use.in_use) / 256;
   }
 
-  // CG and BiCGStab also hold two sets of sums for each source, 3 kB on this lattice, which the table leaves out.
-  [[nodiscard]] double sums() const {
-    return param.inv_type == QUDA_CG_INVERTER || param.inv_type == QUDA_BICGSTAB_INVERTER ? 3072.0 / 256 : 0;
-  }
-
   double for_each_source(QudaDslashType action) {
     constexpr int sources = 3;
-    return peak(action, [&] { invert_all(noises(sources)); }) / sources - sums();
+    return peak(action, [&] { invert_all(noises(sources)); }) / sources;
   }
 
   [[nodiscard]] int vectors(Method method) const {
@@ -79,9 +74,9 @@ TEST_F(PeakMemory, OfShiftsThatAreAllPolished) {
     invert_shifted(noise(0));
   };
   const auto count = static_cast<double>(shifts.size());
-  EXPECT_NEAR((peak(QUDA_CLOVER_WILSON_DSLASH, solve) - 96) / count - sums(), 458 + spinor_bytes * vectors(Method::cg),
+  EXPECT_NEAR((peak(QUDA_CLOVER_WILSON_DSLASH, solve) - 96) / count, 458 + spinor_bytes * vectors(Method::cg),
               spinor_bytes);
-  EXPECT_NEAR((peak(QUDA_ASQTAD_DSLASH, solve) - 24) / count - sums(), 104 + staggered_bytes * vectors(Method::cg),
+  EXPECT_NEAR((peak(QUDA_ASQTAD_DSLASH, solve) - 24) / count, 104 + staggered_bytes * vectors(Method::cg),
               staggered_bytes);
 }
 
