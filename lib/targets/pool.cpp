@@ -55,7 +55,8 @@ void MemoryPool::give_back(std::unique_ptr<Allocation> allocation) {
   }
   if (!keep_freed_) return;
   const std::pair key{allocation->kind, allocation->size};
-  freed_.emplace(key, std::move(allocation));
+  // Scratch is taken again first, so that a run of iterations reserves only what one of them needs.
+  freed_.emplace_hint(scratch_ ? freed_.lower_bound(key) : freed_.upper_bound(key), key, std::move(allocation));
 }
 
 Buffer MemoryPool::allocate(std::size_t bytes, Memory kind) { return hand_out(take(in_granules(bytes), kind), bytes); }

@@ -27,6 +27,9 @@ protected:
     return static_cast<double>(use.peak - use.in_use) / 256;
   }
 
+  // On a GPU a staggered solve on this small lattice is replayed as a graph, which keeps the vector between the hops.
+  static int kept() { return library_device().info().is_gpu ? 1 : 0; }
+
   double for_each_source(QudaDslashType action) {
     constexpr int sources = 3;
     return peak(action, [&] { invert_all(noises(sources)); }) / sources;
@@ -61,9 +64,7 @@ TEST_F(PeakMemory, OfCG) {
   param.solve_type = QUDA_NORMOP_PC_SOLVE;
   EXPECT_NEAR(for_each_source(QUDA_CLOVER_WILSON_DSLASH), 938 + spinor_bytes * vectors(Method::cg), spinor_bytes);
   param.solve_type = QUDA_DIRECT_PC_SOLVE;
-  // On a GPU a lattice this small replays its iterations as a graph, which keeps the vector between the hops.
-  const int kept = library_device().info().is_gpu ? 1 : 0;
-  EXPECT_NEAR(for_each_source(QUDA_ASQTAD_DSLASH), 200 + staggered_bytes * (vectors(Method::cg) + kept),
+  EXPECT_NEAR(for_each_source(QUDA_ASQTAD_DSLASH), 200 + staggered_bytes * (vectors(Method::cg) + kept()),
               staggered_bytes);
 }
 
@@ -76,7 +77,7 @@ TEST_F(PeakMemory, OfShiftsThatAreAllPolished) {
   const auto count = static_cast<double>(shifts.size());
   EXPECT_NEAR((peak(QUDA_CLOVER_WILSON_DSLASH, solve) - 96) / count, 458 + spinor_bytes * vectors(Method::cg),
               spinor_bytes);
-  EXPECT_NEAR((peak(QUDA_ASQTAD_DSLASH, solve) - 24) / count, 104 + staggered_bytes * vectors(Method::cg),
+  EXPECT_NEAR((peak(QUDA_ASQTAD_DSLASH, solve) - 24) / count, 104 + staggered_bytes * (vectors(Method::cg) + kept()),
               staggered_bytes);
 }
 
