@@ -27,11 +27,7 @@ public:
       entry.is_recordable = device.host_turns() == turns;
       return;
     }
-    if (!entry.graph) {
-      entry.scratch = device.reserve_scratch_of(
-          [&] { entry.launches = context_.profile.note([&] { entry.graph.emplace(device, work); }); });
-      entry.limbs = context_.reducer.limbs();
-    }
+    if (!entry.graph) record(entry, work);
     entry.graph->replay();
     context_.profile.count(entry.launches);
   }
@@ -45,6 +41,13 @@ private:
     Profile::Launches launches = {};
     std::optional<Graph> graph = {};
   };
+
+  void record(Entry& entry, const std::function<void()>& work) {
+    const auto make_graph = [&] { entry.graph.emplace(context_.device, work); };
+    const auto note_launches = [&] { entry.launches = context_.profile.note(make_graph); };
+    const auto keep_limbs = [&] { entry.limbs = context_.reducer.limbs_of(note_launches); };
+    entry.scratch = context_.device.reserve_scratch_of(keep_limbs);
+  }
 
   Entry& entry_of(const Key& key) {
     if (const auto found = std::ranges::find(entries_, key, &Entry::key); found != entries_.end()) return *found;

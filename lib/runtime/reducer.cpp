@@ -129,15 +129,21 @@ Accumulator& Reducer::lend(int values, int items) {
   const auto found = std::ranges::find_if(accumulators_, &Accumulator::is_free);
   Accumulator& accumulator = found != accumulators_.end() ? *found : accumulators_.emplace_back(context_);
   accumulator.begin(values, items);
+  if (lent_limbs_) lent_limbs_->push_back(accumulator.limbs());
   return accumulator;
 }
 
 bool Reducer::is_adding() const { return std::ranges::any_of(accumulators_, &Accumulator::is_adding); }
 
-std::vector<Buffer> Reducer::limbs() const {
-  std::vector<Buffer> all(accumulators_.size());
-  std::ranges::transform(accumulators_, all.begin(), &Accumulator::limbs);
-  return all;
+std::vector<Buffer> Reducer::limbs_of(const std::function<void()>& work) {
+  lent_limbs_.emplace();
+  try {
+    work();
+  } catch (...) {
+    lent_limbs_.reset();
+    throw;
+  }
+  return *std::exchange(lent_limbs_, std::nullopt);
 }
 
 } // namespace quiver

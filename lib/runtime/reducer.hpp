@@ -63,12 +63,14 @@ public:
   // The first free one, so that the same calls meet the same addresses again, as a graph needs.
   [[nodiscard]] Accumulator& lend(int values, int items);
   [[nodiscard]] bool is_adding() const;
-  // Whoever holds these may go on using their addresses while no reduction is adding.
-  [[nodiscard]] std::vector<Buffer> limbs() const;
+  // Runs `work`, and returns the limbs that it used. Whoever holds them may use them again while no reduction is
+  // adding.
+  [[nodiscard]] std::vector<Buffer> limbs_of(const std::function<void()>& work);
 
 private:
   Context& context_;
   std::list<Accumulator> accumulators_;
+  std::optional<std::vector<Buffer>> lent_limbs_; // within limbs_of
 };
 
 } // namespace quiver
