@@ -15,7 +15,7 @@ template <Format format, Recon recon, int sources> struct LaplaceFormula : Stagg
     QUIVER_UNROLL
     for (int n = 0; n < 8; n++) {
       const Leg leg{n / 2, n % 2 == 0 ? 1 : -1};
-      if (leg.mu == 3 && at.sign() < 0) continue;
+      if ((leg.mu == 3 && at.sign() < 0) || !at.takes(leg)) continue;
       const auto far = at.end(leg, 1);
       const auto u = at.template link<recon>(0, far, 1);
       QUIVER_UNROLL
@@ -30,6 +30,9 @@ template <Format format, Recon recon, int sources> struct LaplaceFormula : Stagg
 template <Format format> Stencil laplace_stencil(const PackedLinks& links, int directions) {
   const auto kernel = [recon = links.recon()](HopVersion version, bool /*has_term*/, [[maybe_unused]] int count) {
     return with_constant<Recon::r8, Recon::r12, Recon::r18>(recon, [&]<class R>(R) {
+      if constexpr (has_read_paths && format != Format::f64)
+        if (version == HopVersion::part)
+          return HopKernel{compile<HopKernelOf<LaplaceFormula<format, R::value, 1>, HopVersion::part, NoTerm>>(), 1};
       if constexpr (has_read_paths)
         if (count > 1) return compile_few_versions<LaplaceFormula<format, R::value, 4>, NoTerm>(version);
       return compile_few_versions<LaplaceFormula<format, R::value, 1>, NoTerm>(version);
@@ -56,6 +59,7 @@ Products Laplace::start(Field& out, const Field& in, Parity to, Epilogue epilogu
   const PackedLinks& links = links_.in(in.format());
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Laplacian");
   require(!has_phase(links.recon()), "a Laplacian's links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));
+  require(!epilogue.part || in.format() != Format::f64, "a part of a Laplacian's hop needs half or single precision");
   epilogue.clover_step = CloverStep::none;
   how.dagger = settings_.directions == 3 ? Dagger::yes : Dagger::no;
   return start_hop(

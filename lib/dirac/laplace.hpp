@@ -5,7 +5,7 @@
 // The covariant Laplacian is S - 2 d.
 #pragma once
 
-#include "dirac/schur.hpp"
+#include "dirac/coarsenable.hpp"
 
 namespace quiver {
 
@@ -15,7 +15,7 @@ struct LaplaceSettings {
 };
 
 // Borrows the links, which have 18, 12 or 8 numbers. The two even-odd forms of a parity are the same.
-class Laplace final : public SchurOperator {
+class Laplace final : public CoarsenableSchur {
 public:
   Laplace(const FermionLinks& links, const LaplaceSettings& settings);
 
@@ -25,6 +25,13 @@ public:
 
   // The hop is S.
   Products start(Field& out, const Field& in, Parity to, Epilogue epilogue, Apply how = {}) const override;
+
+  [[nodiscard]] int chiralities() const override { return 1; }
+  [[nodiscard]] Variant variant() const override { return {}; }
+  // M is its own adjoint.
+  [[nodiscard]] std::unique_ptr<Coarsenable> with(const Variant& /*variant*/) const override {
+    return std::make_unique<Laplace>(links_, settings_);
+  }
 
 private:
   const FermionLinks& links_;

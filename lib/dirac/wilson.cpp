@@ -28,6 +28,14 @@ Wilson Wilson::adjoint() const {
   return {links_, settings};
 }
 
+std::unique_ptr<Coarsenable> Wilson::with(const Variant& variant) const {
+  WilsonSettings settings = settings_;
+  settings.dagger = variant.dagger;
+  settings.twist = variant.twist;
+  settings.twist_shift = variant.twist_shift;
+  return std::make_unique<Wilson>(links_, settings);
+}
+
 Stencil Wilson::stencil(Format format) const {
   const PackedLinks& links = links_.in(format);
   require(!has_phase(links.recon()), "Wilson links have 18, 12 or 8 numbers, not {}", reals_in(links.recon()));

@@ -3,7 +3,7 @@
 //   A = C + i twist gamma_5,  where C is 1 or the clover term
 #pragma once
 
-#include "dirac/schur.hpp"
+#include "dirac/coarsenable.hpp"
 #include "dirac/site_term.hpp"
 
 namespace quiver {
@@ -21,7 +21,7 @@ struct WilsonSettings {
 void require_same_lattice(const CloverField* clover, const FermionLinks& links);
 
 // Borrows the links, which have 18, 12 or 8 numbers, and the clover field.
-class Wilson final : public SchurOperator {
+class Wilson final : public CoarsenableSchur {
 public:
   Wilson(const FermionLinks& links, const WilsonSettings& settings);
 
@@ -34,6 +34,10 @@ public:
                        Dagger dagger = Dagger::no) const override;
   // As start(), on each cell of fields that have several.
   Products start_on_cells(Field& out, const Field& in, Parity to, const Epilogue& epilogue, const Apply& how) const;
+
+  [[nodiscard]] int chiralities() const override { return 2; }
+  [[nodiscard]] Variant variant() const override { return {settings_.dagger, settings_.twist, settings_.twist_shift}; }
+  [[nodiscard]] std::unique_ptr<Coarsenable> with(const Variant& variant) const override;
 
   [[nodiscard]] Stencil stencil(Format format) const;
   [[nodiscard]] const FermionLinks& links() const { return links_; }

@@ -52,6 +52,7 @@ public:
   // Halos of zeros, for a rank that works alone. Not collective.
   FacePointers zeros(const FaceBytes& bytes);
 
+  [[nodiscard]] std::size_t device_bytes() const { return outbox_.size() + inbox_.size() + zeros_.size(); }
   // By this rank, so far.
   [[nodiscard]] double bytes_sent() const { return bytes_sent_; }
   // Times the next hop, up to the call of timeline().

@@ -1,9 +1,12 @@
 #include "multigrid/aggregates.hpp"
 
+#include "core/error.hpp"
 #include "fields/cell.hpp"
 #include "runtime/context.hpp"
 #include "runtime/to_device.hpp"
 #include "target/compile.hpp"
+
+#include <numeric>
 
 namespace quiver::mg {
 namespace {
@@ -16,7 +19,8 @@ struct MoveRow {
 struct MoveArgs {
   const int* places;
   int length;
-  int chiral_numbers;
+  SiteShape site;
+  Format format;
   Table<MoveRow> rows;
 };
 
@@ -55,17 +59,39 @@ template <Format format, bool gathers> struct MoveSpinors {
   }
 };
 
+// An item is a site. A piece holds the first colour of all its sites, then the next.
+template <bool gathers> struct MoveColours {
+  using Args = MoveArgs;
+
+  static QUIVER_INLINE void run(const Args& a, int site, int k) {
+    const MoveRow row = a.rows[k];
+    Number* const first = reinterpret_cast<Number*>(row.pieces) + a.places[site];
+    Vector<double, 3> v;
+    if constexpr (gathers) v = read_any<3>(a.format, row.field, site);
+    QUIVER_UNROLL
+    for (int c = 0; c < 3; c++) {
+      Number& in_piece = first[c * (a.length / 3)];
+      if constexpr (gathers)
+        in_piece = v[c].as<float>();
+      else
+        v[c] = in_piece.as<double>();
+    }
+    if constexpr (!gathers) write_any<3>(a.format, row.field, site, v);
+  }
+};
+
 // An item is a number of a coarse vector.
 template <bool gathers> struct MoveNumbers {
   using Args = MoveArgs;
 
   static QUIVER_INLINE void run(const Args& a, int item, int k) {
     const MoveRow row = a.rows[k];
-    const int chiral_site = item / a.chiral_numbers;
-    const int place = a.places[chiral_site / 2];
+    const int chiral_site = item / a.site.chiral_numbers;
+    const int place = a.places[chiral_site / a.site.chiralities];
     Number& in_field = reinterpret_cast<Number*>(row.field)[item];
-    Number* in_piece = reinterpret_cast<Number*>(row.pieces) +
-                       (place < 0 ? 0 : place + chiral_site % 2 * a.length + item % a.chiral_numbers);
+    Number* in_piece =
+        reinterpret_cast<Number*>(row.pieces) +
+        (place < 0 ? 0 : place + chiral_site % a.site.chiralities * a.length + item % a.site.chiral_numbers);
     if constexpr (!gathers)
       in_field = place < 0 ? Number{} : *in_piece;
     else if (place >= 0)
@@ -73,27 +99,35 @@ template <bool gathers> struct MoveNumbers {
   }
 };
 
-template <bool gathers> Kernel<MoveArgs> move_kernel(bool spinors, Format format) {
-  if (!spinors) return compile<MoveNumbers<gathers>>();
+template <bool gathers> Kernel<MoveArgs> move_kernel(const Finer& finer, Format format) {
+  if (!finer.is_lattice) return compile<MoveNumbers<gathers>>();
+  if (finer.site == colour_site) return compile<MoveColours<gathers>>();
   return format == Format::i16 ? compile<MoveSpinors<Format::i16, gathers>>()
                                : compile<MoveSpinors<Format::f32, gathers>>();
 }
 
 } // namespace
 
-Aggregates::Aggregates(const Sites& sites, const CoarseGrid* above, const Extents& block, const CoarseGrid& below)
-    : context_(below.context()), spinors_(above == nullptr), chiral_numbers_(spinors_ ? 6 : above->numbers() / 2),
-      slots_(spinors_ ? sites.volume() / 2 : above->slots()), pieces_(2 * below.all_slots()) {
+Aggregates::Aggregates(const Finer& finer, const Extents& block, const CoarseGrid& below)
+    : context_(below.context()), finer_(finer), pieces_(finer.site.chiralities * below.all_slots()) {
+  const Sites& sites = finer.sites;
+  const SiteShape site = finer.site;
+  require(!finer.is_lattice || site == spinor_site || site == colour_site,
+          "multigrid coarsens spinors and colour vectors, not sites of {} x {} numbers", site.chiralities,
+          site.chiral_numbers);
+  // A piece keeps this many numbers of a site together.
+  const int adjacent = finer.is_lattice ? site.chiral_numbers / 3 : site.chiral_numbers;
   const int halves = sites.parity_count();
-  length_ = chiral_numbers_ * round_up(round_up(static_cast<int>(volume_of(block)), halves) / halves, spinors_ ? 4 : 1);
-  has_padding_ = std::int64_t{length_} * pieces_ * halves != std::int64_t{2} * chiral_numbers_ * sites.volume();
-  std::array<std::vector<int>, 2> places{std::vector(slots_, -1), std::vector(slots_, -1)};
+  length_ = site.chiral_numbers * round_up(round_up(static_cast<int>(volume_of(block)), halves) / halves,
+                                           tile / std::gcd(tile, site.chiral_numbers));
+  has_padding_ = std::int64_t{length_} * pieces_ * halves != std::int64_t{site.numbers()} * sites.volume();
+  std::array<std::vector<int>, 2> places{std::vector(finer.slots, -1), std::vector(finer.slots, -1)};
   std::array<std::vector<int>, 2> taken{std::vector(below.all_slots(), 0), std::vector(below.all_slots(), 0)};
   for (int n = 0; n < sites.volume(); n++) {
     const Coords x = coords_of(n, sites.part.local);
     const int p = index_of(sites.parity(x));
     const int slot = below.slot({x[0] / block[0], x[1] / block[1], x[2] / block[2], x[3] / block[3]});
-    places[p][n / halves] = 2 * slot * length_ + (spinors_ ? 2 : chiral_numbers_) * taken[p][slot]++;
+    places[p][n / halves] = site.chiralities * slot * length_ + adjacent * taken[p][slot]++;
   }
   for (int p = 0; p < halves; p++) places_[p] = to_device(context_.device, places[p]);
 }
@@ -117,15 +151,16 @@ void Aggregates::scatter(Field& half, const Pieces& pieces, Parity parity) const
 void Aggregates::move(bool gathers, const Field& half, const Pieces& pieces, Parity parity) const {
   std::vector<MoveRow> rows(half.size());
   for (int k = 0; k < half.size(); k++) rows[k] = {half.data(k), pieces[k].data()};
-  MoveArgs args{places_[index_of(parity)].as<int>(), length_, chiral_numbers_, {}};
+  MoveArgs args{places_[index_of(parity)].as<int>(), length_, finer_.site, half.format(), {}};
   const Buffer long_table = args.rows.fill(context_.device, rows);
   launch(context_,
          {.key = half.lattice().key(gathers ? "gather_blocks" : "scatter_blocks",
-                                    name_of(half.format()) + (",length=" + std::to_string(length_)) +
+                                    name_of(half.format()) +
+                                        fmt::format(",site={},length={}", finer_.site.numbers(), length_) +
                                         rows_key(half.size())),
-          .range = {spinors_ ? slots_ : 2 * slots_ * chiral_numbers_, half.size()},
+          .range = {finer_.slots * (finer_.is_lattice ? 1 : finer_.site.numbers()), half.size()},
           .work = {Activity::blas, 0, static_cast<double>((half.vector_bytes() + pieces[0].size()) * half.size())}},
-         gathers ? move_kernel<true>(spinors_, half.format()) : move_kernel<false>(spinors_, half.format()), args);
+         gathers ? move_kernel<true>(finer_, half.format()) : move_kernel<false>(finer_, half.format()), args);
 }
 
 } // namespace quiver::mg

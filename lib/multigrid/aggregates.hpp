@@ -8,17 +8,31 @@ namespace quiver::mg {
 // One buffer of Numbers for each vector.
 using Pieces = std::vector<Buffer>;
 
+// How the vectors of the level that is coarsened lie in memory.
+struct Finer {
+  Sites sites;
+  SiteShape site;
+  int slots; // of one parity
+  bool is_lattice;
+
+  Finer(const Lattice& lattice, SiteShape of_site)
+      : sites(lattice.geometry()), site(of_site), slots(lattice.half_volume()), is_lattice(true) {}
+  explicit Finer(const CoarseGrid& grid)
+      : sites(grid.sites()), site(grid.padded_site()), slots(grid.slots()), is_lattice(false) {}
+};
+
 class Aggregates {
 public:
-  // `above` is the grid of the vectors, or null if they are spinors.
-  Aggregates(const Sites& sites, const CoarseGrid* above, const Extents& block, const CoarseGrid& below);
+  // Throws if the lattice holds neither spinors nor colour vectors.
+  Aggregates(const Finer& finer, const Extents& block, const CoarseGrid& below);
 
   [[nodiscard]] int pieces() const { return pieces_; }
   // The numbers in a piece, padded with zeros to whole tiles.
   [[nodiscard]] int length() const { return length_; }
+  [[nodiscard]] std::size_t bytes() const { return places_[0].size() + places_[1].size(); }
 
   [[nodiscard]] Pieces allocate(int count) const;
-  // Spinors are in half or single precision.
+  // Vectors on the lattice are in half or single precision.
   [[nodiscard]] Pieces gather(const Field& half, Parity parity) const;
   void scatter(Field& half, const Pieces& pieces, Parity parity) const;
 
@@ -26,9 +40,7 @@ private:
   void move(bool gathers, const Field& half, const Pieces& pieces, Parity parity) const;
 
   Context& context_;
-  bool spinors_;
-  int chiral_numbers_; // in a site
-  int slots_;          // of one parity
+  Finer finer_;
   int pieces_;
   int length_;
   bool has_padding_;

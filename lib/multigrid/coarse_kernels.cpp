@@ -9,7 +9,7 @@ namespace {
 // An item is a number of a site, and a row is a vector.
 struct ColumnArgs {
   int numbers = 0;
-  int first = 0; // column, or the pivot
+  int first = 0; // column, the pivot, or the first number whose sign changes
   Table<Number*> out = {};
   Table<Number*> in = {};
   MatrixView matrices = {};
@@ -62,7 +62,7 @@ struct Exchange {
 struct Gamma5 {
   using Args = ColumnArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int k) {
-    a.out[k][item] = 2 * (item % a.numbers) < a.numbers ? a.in[k][item] : -a.in[k][item];
+    a.out[k][item] = item % a.numbers < a.first ? a.in[k][item] : -a.in[k][item];
   }
 };
 
@@ -128,7 +128,7 @@ Field invert_columns(const CoarseGrid& grid, Field columns) {
 
 Field times_gamma5(const CoarseGrid& grid, const Field& whole) {
   Field result = whole.like();
-  run<Gamma5>("coarse_gamma5", grid, &result, &whole, {});
+  run<Gamma5>("coarse_gamma5", grid, &result, &whole, {.first = grid.padded_site().chiral_numbers});
   return result;
 }
 

@@ -14,7 +14,7 @@ void store_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, 
 Field load_columns(const CoarseGrid& grid, const MatrixView& matrices, int leg, bool adjoint = false);
 // Inverts each site's matrix, and overwrites the argument. A zero pivot, which padding gives, counts as 1.
 Field invert_columns(const CoarseGrid& grid, Field columns);
-// Changes the sign of the second chirality.
+// Changes the sign of the second chirality, if there is one.
 Field times_gamma5(const CoarseGrid& grid, const Field& whole);
 // Copies the sites of grid.faces() to the places that a halo exchange gave.
 void pack_faces(const CoarseGrid& grid, const Field& in, const int* faces, const FacePointers& places);

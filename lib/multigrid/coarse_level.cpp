@@ -1,6 +1,7 @@
 #include "multigrid/coarse_level.hpp"
 
 #include "blas/blas.hpp"
+#include "core/error.hpp"
 #include "multigrid/coarse_kernels.hpp"
 #include "runtime/context.hpp"
 
@@ -8,6 +9,7 @@ namespace quiver::mg {
 namespace {
 
 std::vector<ProductRow> rows_of(const Field& out, const Field& in, const Field* x = nullptr) {
+  require(in.format() == Format::f32, "a coarse level works in single precision, not in {}", name_of(in.format()));
   std::vector<ProductRow> rows(in.size());
   for (int k = 0; k < in.size(); k++)
     rows[k] = {numbers_of(out, k), numbers_of(in, k), x != nullptr ? numbers_of(*x, k) : nullptr};
@@ -27,6 +29,13 @@ CoarseLevel::CoarseLevel(const CoarseGrid& grid)
   if (on.split != std::array<bool, 4>{}) exchange_ = std::make_unique<HaloExchange>(grid.context(), on.split);
   for (const Parity p : on.parities())
     neighbours_[index_of(p)] = grid.neighbours(p), faces_[index_of(p)] = grid.faces(p);
+}
+
+std::size_t CoarseLevel::bytes() const {
+  std::size_t sum = bytes_of(graph_vectors_) + (exchange_ ? exchange_->device_bytes() : 0);
+  for (const BlockMatrices* matrices : {&term_, &inverse_, &hops_}) sum += matrices->view().bytes();
+  for (int p = 0; p < 2; p++) sum += neighbours_[p].size() + faces_[p].size();
+  return sum;
 }
 
 // A part of M joins each block to one block only, so a coarse vector that is the same at all sites gives one column of

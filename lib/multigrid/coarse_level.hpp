@@ -1,4 +1,5 @@
-// The Galerkin operator P^dagger M P of the level above. X, its inverse and G are stored in 16 bits.
+// The Galerkin operator P^dagger M P of the level above. X, its inverse and G are stored in 16 bits, and vectors in
+// single precision.
 #pragma once
 
 #include "multigrid/level.hpp"
@@ -22,6 +23,7 @@ public:
   void compute_adjoint_hops(const CoarseLevel& other);
 
   [[nodiscard]] const CoarseGrid& grid() const { return grid_; }
+  [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] const Sites& sites() const override { return grid_.sites(); }
   [[nodiscard]] Field new_whole(int count) const override { return grid_.new_whole(count); }
   void hop(Field& out, const Field& in, Parity to, const Combination& with = {}) const override;

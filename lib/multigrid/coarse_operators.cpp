@@ -8,6 +8,13 @@ bool is_negligible(double twist) { return std::abs(twist) < 1e-6; }
 
 } // namespace
 
+std::size_t CoarseOperators::bytes() const {
+  std::size_t sum = untwisted_.bytes() + (modes_ ? bytes_of(*modes_) : 0);
+  for (const Variant& each : variants_)
+    sum += (each.level ? each.level->bytes() : 0) + (each.deflation ? each.deflation->bytes() : 0);
+  return sum;
+}
+
 void CoarseOperators::compute(const Level& above, const Transfer& transfer) {
   for (Variant& each : variants_) each.twist.reset(), each.deflation.reset();
   untwisted_.compute(above, transfer);
@@ -35,11 +42,11 @@ void CoarseOperators::deflate(int count, Parity parity) {
 }
 
 Field CoarseOperators::solve(double twist, const Field& b, Parity parity, const Effort& effort, int basis) const {
-  const CoarseLevel& level = with_twist(twist);
-  if (!modes_) return solve_by_powers(level, b, parity, effort, basis);
+  const ReducedLevel matrix(with_twist(twist), parity);
+  if (!modes_) return inner_ca_gcr(matrix, b, effort, basis);
   std::optional<LowModes>& deflation = variant(twist).deflation;
-  if (!deflation) deflation.emplace(level, parity, *modes_);
-  return deflation->solve(level, b, parity, effort, basis);
+  if (!deflation) deflation.emplace(matrix, *modes_);
+  return deflation->solve(matrix, b, effort, basis);
 }
 
 } // namespace quiver::mg

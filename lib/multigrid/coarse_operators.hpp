@@ -6,12 +6,13 @@
 
 namespace quiver::mg {
 
-// All calls but the first two are collective.
+// All calls but the first three are collective.
 class CoarseOperators {
 public:
   explicit CoarseOperators(const CoarseGrid& grid) : untwisted_(grid) {}
 
   [[nodiscard]] const CoarseGrid& grid() const { return untwisted_.grid(); }
+  [[nodiscard]] std::size_t bytes() const;
 
   void compute(const Level& above, const Transfer& transfer);
   // The result lasts until another twist of the same sign is asked for.
@@ -19,7 +20,7 @@ public:
 
   // Finds low modes of the untwisted operator, which are nearly those of the others too. With 0 it drops them.
   void deflate(int count, Parity parity);
-  // As solve_by_powers, deflated if there are modes. They must be of this parity.
+  // inner_ca_gcr on the reduced matrix, deflated if there are modes. They must be of this parity.
   [[nodiscard]] Field solve(double twist, const Field& b, Parity parity, const Effort& effort, int basis) const;
 
 private:

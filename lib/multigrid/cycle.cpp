@@ -5,21 +5,22 @@
 
 namespace quiver::mg {
 
-Field Hierarchy::cycle(const Wilson& action, const Field& r, Parity parity) {
+Field Hierarchy::cycle(const Coarsenable& action, const Field& r, Parity parity) {
   const FineLevel top = fine(action);
   return cycle(top, 0, top.twist(), r, parity);
 }
 
 Field Hierarchy::cycle(const Level& on, std::size_t l, double twist, const Field& r, Parity parity) {
   Stage& stage = stages_[l];
-  const std::optional<Field> first = stage.pre ? std::optional(stage.pre.apply(on, r, parity)) : std::nullopt;
+  const ReducedLevel matrix(on, parity);
+  const std::optional<Field> first = stage.pre ? std::optional(stage.pre.apply(matrix, r)) : std::nullopt;
   Field x = r.like();
-  on.site_term(x, first ? on.residual(r, *first, parity) : r, parity, CloverPart::term);
+  on.site_term(x, first ? matrix.residual(r, *first) : r, parity, CloverPart::term);
   // The adjoint of a coarse operator is gamma_5 M gamma_5 with the opposite twist, as on the lattice.
   const auto turned = [&](const Field& v) { return on.is_adjoint() ? times_gamma5(stage.below.grid(), v) : v; };
   stage.transfer.prolong(x, turned(solve_below(l, twist, turned(stage.transfer.restricted(x, parity)))), parity);
   if (first) blas::axpy(x, 1, *first);
-  if (stage.post) blas::axpy(x, 1, stage.post.apply(on, on.residual(r, x, parity), parity));
+  if (stage.post) blas::axpy(x, 1, stage.post.apply(matrix, matrix.residual(r, x)));
   return x;
 }
 
@@ -33,12 +34,15 @@ Field Hierarchy::solve_below(std::size_t l, double twist, const Field& b) {
   Field source = half;
   if (below.sites().parity_count() == 2) below.hop(source = half.like(), x.parity(opposite(kept)), kept, {1, &half});
 
-  const Effort effort{how.tolerance, how.max_iterations, &stage.iterations_below};
+  const bool is_coarsest = l + 1 == stages_.size();
+  const Effort effort{how.tolerance,
+                      is_coarsest ? how.max_iterations : std::min(how.max_iterations, longest_coarse_solve),
+                      &stage.iterations_below};
   const auto one_cycle = [&](const Field& r) { return cycle(below, l + 1, twist, r, kept); };
-  if (l + 1 == stages_.size())
+  if (is_coarsest)
     blas::copy(half, stage.below.solve(how.mu_factor * twist, source, kept, effort, how.basis));
   else
-    blas::copy(half, how.krylov ? solve_with(below, source, kept, effort, one_cycle) : one_cycle(source));
+    blas::copy(half, how.krylov ? inner_gcr(ReducedLevel(below, kept), source, effort, one_cycle) : one_cycle(source));
   below.complete(x, kept, &x);
   return x;
 }

@@ -8,7 +8,7 @@
 namespace quiver::mg {
 namespace {
 
-constexpr int numbers_in_field_tile = warp_size * Shape::wilson(1).cell;
+constexpr int numbers_in_field_tile = warp_size * CoarseGrid::cell;
 
 } // namespace
 
@@ -23,8 +23,8 @@ std::vector<Parity> Sites::parities() const {
   return parity_count() == 2 ? std::vector{Parity::even, Parity::odd} : std::vector{Parity::even};
 }
 
-CoarseGrid::CoarseGrid(Context& context, const Sites& sites, int colours)
-    : sites_(sites), colours_(colours),
+CoarseGrid::CoarseGrid(Context& context, const Sites& sites, int chiralities, int colours)
+    : sites_(sites), chiralities_(chiralities), colours_(colours),
       slots_(round_up(sites.volume() / sites.parity_count(),
                       numbers_in_field_tile / std::gcd(numbers_in_field_tile, numbers()))),
       line_(Lattice::line(context, slots_ * numbers() / numbers_in_field_tile)) {}

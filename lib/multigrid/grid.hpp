@@ -4,6 +4,7 @@
 #include "dirac/stencil_args.hpp"
 #include "fields/field.hpp"
 #include "multigrid/block_product.hpp"
+#include "multigrid/settings.hpp"
 
 namespace quiver::mg {
 
@@ -36,19 +37,24 @@ struct Sites {
 // Colours are padded to whole tiles of a matrix, and sites to whole tiles of a field. The padding is zero.
 class CoarseGrid {
 public:
-  CoarseGrid(Context& context, const Sites& sites, int colours);
+  // To vector kernels it is a field of these cells on a line.
+  static constexpr int cell = 12;
+
+  CoarseGrid(Context& context, const Sites& sites, int chiralities, int colours);
 
   [[nodiscard]] Context& context() const { return line_.context(); }
   [[nodiscard]] const Sites& sites() const { return sites_; }
+  [[nodiscard]] int chiralities() const { return chiralities_; }
   [[nodiscard]] int colours() const { return colours_; }
-  [[nodiscard]] int numbers() const { return 2 * round_up(colours_, tile); } // in a site
-  [[nodiscard]] int slots() const { return slots_; }                         // padded sites of one parity
+  [[nodiscard]] SiteShape padded_site() const { return {chiralities_, round_up(colours_, tile)}; }
+  [[nodiscard]] int numbers() const { return padded_site().numbers(); }
+  [[nodiscard]] int slots() const { return slots_; } // padded sites of one parity
   [[nodiscard]] int all_slots() const { return slots_ * sites_.parity_count(); }
   [[nodiscard]] int slot(const Coords& x) const { return index_of(sites_.parity(x)) * slots_ + sites_.index(x); }
 
-  [[nodiscard]] Field new_half(int count) const { return {line_, Shape::wilson(1), Format::f32, count}; }
+  [[nodiscard]] Field new_half(int count) const { return {line_, Shape{cell, 1}, Format::f32, count}; }
   [[nodiscard]] Field new_whole(int count) const {
-    return {line_, Shape::wilson(sites_.parity_count()), Format::f32, count};
+    return {line_, Shape{cell, sites_.parity_count()}, Format::f32, count};
   }
 
   // The table of a Product for hops onto a parity, or for a part of them.
@@ -61,15 +67,18 @@ private:
   [[nodiscard]] int face_index(Coords x, int mu) const;
 
   Sites sites_;
+  int chiralities_;
   int colours_;
   int slots_;
   Lattice line_;
 };
 
 // The complex numbers of a coarse vector of one parity, on all ranks and without padding.
-inline std::int64_t reduced_dimension(const Sites& sites, int colours) {
-  return volume_of(sites.part.global) / sites.parity_count() * 2 * colours;
+inline std::int64_t reduced_dimension(const Sites& sites, int numbers_in_site) {
+  return volume_of(sites.part.global) / sites.parity_count() * numbers_in_site;
 }
+
+inline std::size_t bytes_of(const Field& batch) { return batch.vector_bytes() * batch.size(); }
 
 inline Number* numbers_of(const Field& coarse, int k) { return reinterpret_cast<Number*>(coarse.data(k)); }
 

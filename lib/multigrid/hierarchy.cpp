@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "fields/field_transfer.hpp"
+#include "multigrid/mixing.hpp"
 #include "runtime/context.hpp"
 
 namespace quiver::mg {
@@ -22,6 +23,10 @@ void make_orthonormal(Field& vectors) {
   if (const auto weights = orthonormal_weights(vectors)) blas::copy(vectors, combined(vectors, *weights));
 }
 
+void scale_to_norm_1(Field& out, const Field& in) {
+  blas::scaled_copy(out, blas::norm2(in).map([](double n) { return n > 0 ? 1 / std::sqrt(n) : 0.0; }), in);
+}
+
 // Calls work(part) for parts of the kept parity, `rounds` times over, and then fills the other parity.
 template <class Work> void improve(const Level& level, Field& whole, int rounds, Work work) {
   Field half = level.sites().half(whole, kept);
@@ -35,32 +40,46 @@ template <class Work> void improve(const Level& level, Field& whole, int rounds,
   level.complete(whole, kept);
 }
 
+// What CA-GCR leaves of a vector is richer in low modes.
 void relax(const Level& level, Field& whole, int rounds) {
-  improve(level, whole, rounds, [&](Field& part) { normalise(part, relaxed(level, part, kept)); });
+  const ReducedLevel matrix(level, kept);
+  improve(level, whole, rounds,
+          [&](Field& part) { scale_to_norm_1(part, PowerStep(matrix, part, relaxation_steps).residual()); });
 }
 
 // A large twist lifts all low modes to the same height, where relaxation cannot tell them apart. Without any, the
 // operator would need the inverse clover term.
-Wilson hardly_twisted(const Wilson& action) {
+std::unique_ptr<Coarsenable> hardly_twisted(const Coarsenable& action) {
   constexpr double most = 1e-3;
-  WilsonSettings settings = action.settings();
-  settings.twist = std::clamp(settings.twist, -most, most);
-  return {action.links(), settings};
+  Coarsenable::Variant variant = action.variant();
+  variant.twist = std::clamp(variant.twist, -most, most);
+  return action.with(variant);
 }
 
 } // namespace
 
-Hierarchy::Hierarchy(const Lattice& lattice, const Settings& settings) : lattice_(lattice), settings_(settings) {
-  for (const StageSettings& stage : settings.stages) {
-    const CoarseGrid* above = stages_.empty() ? nullptr : &stages_.back().below.grid();
-    stages_.emplace_back(lattice.context(), above != nullptr ? above->sites() : Sites(lattice.geometry()), above,
+Hierarchy::Hierarchy(const Lattice& lattice, SiteShape site, const Settings& settings)
+    : lattice_(lattice), site_(site), settings_(settings) {
+  for (const StageSettings& stage : settings.stages)
+    stages_.emplace_back(lattice.context(), stages_.empty() ? Finer(lattice, site) : Finer(stages_.back().below.grid()),
                          stage);
-  }
 }
 
-FineLevel Hierarchy::fine(const Wilson& action) const {
-  require(action.lattice() == lattice_, "this multigrid hierarchy is for a {} lattice, and the links are for {}",
-          to_string(lattice_.global()), to_string(action.lattice().global()));
+std::size_t Hierarchy::bytes() const {
+  std::size_t sum = 0;
+  for (const Stage& stage : stages_)
+    sum += (stage.vectors ? bytes_of(*stage.vectors) : 0) + stage.transfer.bytes() + stage.below.bytes();
+  return sum;
+}
+
+FineLevel Hierarchy::fine(const Coarsenable& action) const {
+  const Lattice& theirs = action.dirac().lattice();
+  require(theirs == lattice_, "this multigrid hierarchy is for a {} lattice, and the links are for {}",
+          to_string(lattice_.global()), to_string(theirs.global()));
+  require(site_shape(action) == site_,
+          "this multigrid hierarchy is for vectors of {} complex numbers a site, and the operator takes {}; set up "
+          "another one",
+          site_.numbers(), site_shape(action).numbers());
   return {action, settings_.format};
 }
 
@@ -69,12 +88,12 @@ const Level& Hierarchy::level(const FineLevel& top, std::size_t l) const {
   return stages_[l - 1].below.with_twist(0);
 }
 
-void Hierarchy::generate(const Wilson& action) {
+void Hierarchy::generate(const Coarsenable& action) {
   const FineLevel top = fine(action);
   Field vectors = top.new_whole(settings_.stages.front().vectors);
   Field half = vectors.parity(kept);
   fill_with_noise(half, for_vectors);
-  relax(fine(hardly_twisted(action)), vectors, first_rounds);
+  relax(fine(*hardly_twisted(action)), vectors, first_rounds);
   stages_.front().vectors = vectors;
   follow_vectors(top, 0);
   for (int pass = 0; pass < passes(); pass++) bootstrap(top, 0);
@@ -82,16 +101,16 @@ void Hierarchy::generate(const Wilson& action) {
   finish(top);
 }
 
-void Hierarchy::refresh(const Wilson& action) {
+void Hierarchy::refresh(const Coarsenable& action) {
   const FineLevel top = fine(action);
-  relax(fine(hardly_twisted(action)), *stages_.front().vectors, refresh_rounds);
+  relax(fine(*hardly_twisted(action)), *stages_.front().vectors, refresh_rounds);
   follow_vectors(top, 0);
   bootstrap(top, 0);
   bootstrap_coarse_levels(top);
   finish(top);
 }
 
-void Hierarchy::update(const Wilson& action, bool keep_low_modes) {
+void Hierarchy::update(const Coarsenable& action, bool keep_low_modes) {
   const FineLevel top = fine(action);
   for (std::size_t l = 0; l < stages_.size(); l++) stages_[l].below.compute(level(top, l), stages_[l].transfer);
   keep_low_modes ? train_smoothers(top) : finish(top);
@@ -99,19 +118,19 @@ void Hierarchy::update(const Wilson& action, bool keep_low_modes) {
 
 // Relaxation cannot improve vectors that a set-up has made for these links. On those of other links the even-odd
 // matrix, whose diagonal is 1, acts as on noise, and relaxation soon halves their images.
-bool Hierarchy::vectors_suit(const Wilson& action) const {
+bool Hierarchy::vectors_suit(const Coarsenable& action) const {
   constexpr int sample_size = 4;
   constexpr double near_null = 0.1;
   constexpr double most_gain = 1.25;
-  const Wilson gentle = hardly_twisted(action);
-  const FineLevel top = fine(gentle);
+  const std::unique_ptr<Coarsenable> gentle = hardly_twisted(action);
+  const FineLevel top = fine(*gentle);
   const Field& all = *stages_.front().vectors;
   Field sample = top.new_whole(std::min(all.size(), sample_size));
   blas::copy(sample, all.part(0, sample.size()));
   const auto size_of_images = [&] {
     const Field v = sample.parity(kept);
     Field image = v.like();
-    top.step(image, v, kept, {-1, &v});
+    ReducedLevel(top, kept).apply(image, v);
     double sum = 0;
     for (const double ratio : blas::norm2(image) / blas::norm2(v)) sum += ratio;
     return std::sqrt(sum / v.size());
@@ -122,13 +141,13 @@ bool Hierarchy::vectors_suit(const Wilson& action) const {
   return before <= most_gain * size_of_images();
 }
 
-void Hierarchy::build(const Wilson& action) {
+void Hierarchy::build(const Coarsenable& action) {
   const FineLevel top = fine(action);
   compute_levels(top);
   finish(top);
 }
 
-void Hierarchy::set_cycle(const Wilson& action, const Settings& settings) {
+void Hierarchy::set_cycle(const Coarsenable& action, const Settings& settings) {
   settings_ = settings;
   train_smoothers(fine(action));
 }
@@ -172,7 +191,7 @@ void Hierarchy::bootstrap(const FineLevel& top, std::size_t l) {
       l == 0 ? level(top, 0) : stages_[l - 1].below.with_twist(settings_.stages[l - 1].mu_factor * top.twist());
   improve(on, *stages_[l].vectors, 1, [&](Field& part) {
     const auto one_cycle = [&](const Field& r) { return cycle(on, l, top.twist(), r, kept); };
-    normalise(part, solve_with(on, part, kept, {0, 1}, one_cycle));
+    scale_to_norm_1(part, inner_gcr(ReducedLevel(on, kept), part, {0, 1}, one_cycle));
   });
   follow_vectors(top, l);
 }
@@ -198,8 +217,8 @@ void Hierarchy::train_smoothers(const FineLevel& top) {
 
   Field noise = top.new_whole(1).parity(kept);
   fill_with_noise(noise, for_training);
-  solve_with(top, noise, kept, {1e-3, training_iterations},
-             [&](const Field& r) { return cycle(top.action(), r, kept); });
+  inner_gcr(ReducedLevel(top, kept), noise, {1e-3, training_iterations},
+            [&](const Field& r) { return cycle(top.action(), r, kept); });
   for (Stage& stage : stages_) stage.pre.freeze(), stage.post.freeze();
 }
 

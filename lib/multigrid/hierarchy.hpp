@@ -5,6 +5,7 @@
 #pragma once
 
 #include "multigrid/coarse_operators.hpp"
+#include "multigrid/smoother.hpp"
 
 #include <deque>
 
@@ -13,13 +14,15 @@ namespace quiver::mg {
 // The parity on which vectors are improved, and coarse levels are solved.
 inline constexpr Parity kept = Parity::even;
 
+// A round of relaxation is one restart of CA-GCR, whose vectors then make one tile of inner products.
+inline constexpr int relaxation_steps = 7;
 // Changed links leave the vectors rough, which this many rounds of relaxation mend.
 inline constexpr int refresh_rounds = 2;
 
 // From level l to level l + 1.
 struct Stage {
-  Stage(Context& context, const Sites& sites, const CoarseGrid* above, const StageSettings& settings)
-      : transfer(context, sites, above, settings.block, settings.vectors), below(transfer.grid()) {}
+  Stage(Context& context, const Finer& finer, const StageSettings& settings)
+      : transfer(context, finer, settings.block, settings.vectors), below(transfer.grid()) {}
 
   std::optional<Field> vectors; // whole ones of level l
   Transfer transfer;
@@ -32,30 +35,33 @@ struct Stage {
 class Hierarchy {
 public:
   // The settings are complete. It allocates, and is ready after `generate`, or `build` with vectors from elsewhere.
-  Hierarchy(const Lattice& lattice, const Settings& settings);
+  Hierarchy(const Lattice& lattice, SiteShape site, const Settings& settings);
 
   // Finds vectors from noise.
-  void generate(const Wilson& action);
+  void generate(const Coarsenable& action);
   // Improves the vectors, after the links have changed.
-  void refresh(const Wilson& action);
+  void refresh(const Coarsenable& action);
   // Keeps the vectors and the transfers, and computes the coarse operators again.
-  void update(const Wilson& action, bool keep_low_modes);
+  void update(const Coarsenable& action, bool keep_low_modes);
   // Whether the first stage's vectors are near-null ones of this operator. It changes nothing.
-  [[nodiscard]] bool vectors_suit(const Wilson& action) const;
+  [[nodiscard]] bool vectors_suit(const Coarsenable& action) const;
   // From the vectors that the first stages hold. Those of later ones are derived from them.
-  void build(const Wilson& action);
+  void build(const Coarsenable& action);
   // Takes other smoothers and coarse solvers. Blocks and vectors must be the same.
-  void set_cycle(const Wilson& action, const Settings& settings);
+  void set_cycle(const Coarsenable& action, const Settings& settings);
   void set_coarsest_mu_factor(double factor) { settings_.stages.back().mu_factor = factor; }
 
   // An approximate inverse of the symmetric even-odd operator, on vectors in the settings' format.
-  [[nodiscard]] Field cycle(const Wilson& action, const Field& r, Parity parity);
+  [[nodiscard]] Field cycle(const Coarsenable& action, const Field& r, Parity parity);
 
   [[nodiscard]] const Lattice& lattice() const { return lattice_; }
+  [[nodiscard]] SiteShape site() const { return site_; }
+  [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] std::deque<Stage>& stages() { return stages_; }
   [[nodiscard]] const std::deque<Stage>& stages() const { return stages_; }
-  [[nodiscard]] FineLevel fine(const Wilson& action) const;
+  // Throws if the operator is for another lattice, or for other vectors.
+  [[nodiscard]] FineLevel fine(const Coarsenable& action) const;
   // Coarse ones have no twist.
   [[nodiscard]] const Level& level(const FineLevel& top, std::size_t l) const;
 
@@ -72,6 +78,7 @@ private:
   [[nodiscard]] Field solve_below(std::size_t l, double twist, const Field& b);
 
   Lattice lattice_;
+  SiteShape site_;
   Settings settings_;
   std::deque<Stage> stages_;
 };

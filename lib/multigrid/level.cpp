@@ -1,6 +1,6 @@
 #include "multigrid/level.hpp"
 
-#include "blas/blas.hpp"
+#include "core/error.hpp"
 
 namespace quiver::mg {
 
@@ -19,13 +19,6 @@ std::vector<Field> Level::powers(const Field& v, Parity parity, int steps) const
     basis.push_back(next);
   }
   return basis;
-}
-
-Field Level::residual(const Field& b, const Field& x, Parity parity) const {
-  Field r = b.like();
-  step(r, x, parity, {1, &x, -1});
-  blas::axpy(r, 1, b);
-  return r;
 }
 
 Field Level::apply(const Field& whole) const {
@@ -50,26 +43,38 @@ void Level::complete(Field& whole, Parity known, const Field* whole_b) const {
   hop(out, whole.parity(known), q, {1, &b});
 }
 
+Products ReducedLevel::apply(Field& out, const Field& in, const Apply& how) const {
+  const Level* const level = how.dagger == Dagger::yes ? adjoint_ : &level_;
+  require(level != nullptr, "this multigrid level has no adjoint; choose a method that needs none");
+  if (!how.live) {
+    level->step(out, in, parity_, {-1, &in});
+  } else if (*how.live) {
+    const Field from = in.select(*how.live);
+    Field to = out.select(*how.live);
+    level->step(to, from, parity_, {-1, &from});
+  }
+  return products_of(out, how);
+}
+
+Field ReducedLevel::residual(const Field& b, const Field& x) const {
+  Field r = b.like();
+  step(r, x, {1, &x, -1});
+  blas::axpy(r, 1, b);
+  return r;
+}
+
+SiteShape site_shape(const Coarsenable& action) {
+  const Shape shape = action.dirac().shape(1);
+  return {action.chiralities(), shape.cells * shape.cell / action.chiralities()};
+}
+
 double FineLevel::twist() const {
-  return (is_adjoint() ? -1 : 1) * (action_.settings().twist + action_.settings().twist_shift / 2);
-}
-
-void FineLevel::hop(Field& out, const Field& in, Parity to, const Combination& with) const {
-  action_.start(out, in, to,
-                {.a = with.a * action_.settings().kappa, .x = with.x, .b = with.b, .clover_step = CloverStep::on_hop});
-}
-
-void FineLevel::site_term(Field& out, const Field& in, Parity parity, CloverPart which) const {
-  action_.apply_site_term(out, in, which, parity);
+  const Coarsenable::Variant variant = action_.variant();
+  return (is_adjoint() ? -1 : 1) * (variant.twist + variant.twist_shift / 2);
 }
 
 void FineLevel::apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const {
-  const Field own = whole.parity(to);
-  Epilogue epilogue{.a = -action_.settings().kappa, .part = part};
-  if (part.leaving == HopPart::inside) epilogue.x = &own, epilogue.clover_step = CloverStep::on_x;
-  WilsonSettings untwisted = action_.settings();
-  untwisted.twist = 0;
-  Wilson(action_.links(), untwisted).start(out, whole.parity(opposite(to)), to, epilogue);
+  action_.with({action_.variant().dagger})->apply_part(out, whole, to, part);
 }
 
 } // namespace quiver::mg

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "multigrid/coarse_level.hpp"
-#include "multigrid/minimise.hpp"
 
 namespace quiver::mg {
 
@@ -14,10 +13,11 @@ Field lowest_modes(const CoarseLevel& level, Parity parity, int count);
 // belong to another mass or twist, can only lower a residual less.
 class LowModes {
 public:
-  LowModes(const Level& level, Parity parity, const Field& modes);
+  LowModes(const LinearOperator& matrix, const Field& modes);
 
-  // As solve_by_powers, with the level and the parity that were given above.
-  [[nodiscard]] Field solve(const Level& level, const Field& b, Parity parity, Effort effort, int basis) const;
+  // As inner_ca_gcr, with the matrix that was given above.
+  [[nodiscard]] Field solve(const NearIdentity& matrix, const Field& b, Effort effort, int basis) const;
+  [[nodiscard]] std::size_t bytes() const { return images_.empty() ? 0 : 2 * images_.size() * bytes_of(images_[0]); }
 
 private:
   blas::Set vectors_;

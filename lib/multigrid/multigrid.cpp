@@ -21,15 +21,17 @@ constexpr int most_iterations = 300;
 // solve unless it is deflated. A somewhat larger twist there costs the levels above little.
 constexpr double usual_coarsest_twist = 5e-4;
 
-Wilson without_dagger(const Wilson& action) {
-  return action.settings().dagger == Dagger::yes ? action.adjoint() : action;
+std::unique_ptr<Coarsenable> without_dagger(const Coarsenable& action) {
+  Coarsenable::Variant variant = action.variant();
+  variant.dagger = Dagger::no;
+  return action.with(variant);
 }
 
 // A file does not say which links its vectors belong to.
-bool take_vectors(Hierarchy& hierarchy, const Wilson& action, const std::string& path) {
+bool take_vectors(Hierarchy& hierarchy, const Coarsenable& action, const std::string& path) {
   load_vectors(hierarchy, hierarchy.fine(action), path);
   if (hierarchy.vectors_suit(action)) return true;
-  action.lattice().context().log.warn(
+  hierarchy.lattice().context().log.warn(
       fmt::format("the vectors in '{}' are not near-null vectors on these links; finding new ones", path));
   for (Stage& stage : hierarchy.stages()) stage.vectors.reset();
   return false;
@@ -37,37 +39,37 @@ bool take_vectors(Hierarchy& hierarchy, const Wilson& action, const std::string&
 
 // A refresh, in iterations on one source. Both are counted in applications of the fine operator; a pass over the
 // transfers counts as one.
-double refresh_cost(const StageSettings& stage) {
+double refresh_cost(const StageSettings& stage, int chiralities) {
   const double iteration = stage.pre_steps + stage.post_steps + 4;
-  const double galerkin = 2 * 9 * 2; // for each vector: chiralities, parts, and a hop with its restriction
+  const double galerkin = chiralities * 9 * 2; // for each vector: parts, and a hop with its restriction
   return stage.vectors * (refresh_rounds * relaxation_steps + iteration + 2 * galerkin) / iteration;
 }
 
 } // namespace
 
-Multigrid::Multigrid(const Wilson& action, const Settings& asked, const std::string& vector_file) {
+Multigrid::Multigrid(const Coarsenable& action, const Settings& asked, const std::string& vector_file) {
   const auto start = std::chrono::steady_clock::now();
-  const Wilson plain = without_dagger(action);
-  const Lattice& lattice = action.lattice();
+  const std::unique_ptr<Coarsenable> plain = without_dagger(action);
+  const Lattice& lattice = action.dirac().lattice();
   Context& context = lattice.context();
   context.comm.require_agreement("the multigrid settings", fmt::format("levels={} {} file={}", asked.levels,
                                                                        to_text(asked), !vector_file.empty()));
-  hierarchy_ = std::make_unique<Hierarchy>(lattice, completed(asked, lattice));
+  hierarchy_ = std::make_unique<Hierarchy>(lattice, site_shape(action), completed(asked, lattice, site_shape(action)));
   const std::size_t last = settings().stages.size() - 1;
   if (last >= asked.stages.size() || asked.stages[last].mu_factor == automatic)
     coarsest_twist_ = settings().deflation > 0 ? 0 : usual_coarsest_twist;
-  follow_twist(plain);
-  if (!vector_file.empty() && take_vectors(*hierarchy_, plain, vector_file))
-    hierarchy_->build(plain);
+  follow_twist(*plain);
+  if (!vector_file.empty() && take_vectors(*hierarchy_, *plain, vector_file))
+    hierarchy_->build(*plain);
   else
-    hierarchy_->generate(plain);
+    hierarchy_->generate(*plain);
   context.device.synchronize();
   double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   context.comm.max({&seconds, 1});
   const double first_factor = settings().stages[last].mu_factor;
-  if (volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, plain, asked, 2 * seconds);
+  if (volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, *plain, asked, 2 * seconds);
   if (const double factor = settings().stages[last].mu_factor; factor != first_factor)
-    coarsest_twist_ = factor * std::abs(plain.settings().twist);
+    coarsest_twist_ = factor * std::abs(plain->variant().twist);
   context.log.print(Verbosity::summarize, "Multigrid settings: " + to_text(settings()));
 }
 
@@ -75,30 +77,32 @@ Multigrid::~Multigrid() = default;
 
 const Settings& Multigrid::settings() const { return hierarchy_->settings(); }
 
+std::size_t Multigrid::bytes() const { return hierarchy_->bytes(); }
+
 std::vector<std::int64_t> Multigrid::coarse_iterations() const {
   std::vector<std::int64_t> counts;
   for (const Stage& stage : hierarchy_->stages()) counts.push_back(stage.iterations_below);
   return counts;
 }
 
-void Multigrid::update(const Wilson& action, Update how) {
-  const Wilson plain = without_dagger(action);
-  follow_twist(plain);
+void Multigrid::update(const Coarsenable& action, Update how) {
+  const std::unique_ptr<Coarsenable> plain = without_dagger(action);
+  follow_twist(*plain);
   if (how == Update::operators || how == Update::operators_only)
-    hierarchy_->update(plain, how == Update::operators_only);
+    hierarchy_->update(*plain, how == Update::operators_only);
   stale_ = how != Update::vectors;
   if (stale_) return;
-  hierarchy_->refresh(plain);
+  hierarchy_->refresh(*plain);
   fresh_rate_ = lost_iterations_ = 0;
   refreshes_++;
 }
 
-SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, const Problem& problem,
+SolveReport Multigrid::solve(const Coarsenable& action, Field& x, const Field& b, const Problem& problem,
                              const SolverSettings& settings, Guess guess) {
   const Log& log = b.context().log;
-  (void)hierarchy_->fine(action); // checks the lattice before x changes
+  (void)hierarchy_->fine(action); // checks the operator before x changes
   follow_twist(action);
-  if (stale_ && lost_iterations_ > refresh_cost(this->settings().stages.front())) {
+  if (stale_ && lost_iterations_ > refresh_cost(this->settings().stages.front(), action.chiralities())) {
     log.print(Verbosity::summarize,
               fmt::format("Multigrid: stale vectors have cost {:.0f} iterations; refreshing them", lost_iterations_));
     update(action, Update::vectors);
@@ -123,13 +127,13 @@ SolveReport Multigrid::solve(const Wilson& action, Field& x, const Field& b, con
                         .on_iteration = settings.on_iteration,
                         .announced = settings.announced};
   second.stop.max_iterations -= report.iterations();
-  SolveReport rest = solve_dirac(action, x, b, from_here, second, Guess::given);
+  SolveReport rest = solve_dirac(action.dirac(), x, b, from_here, second, Guess::given);
   for (int k = 0; k < b.size(); k++) rest.endings[k].iterations += report.endings[k].iterations;
   return rest;
 }
 
-void Multigrid::follow_twist(const Wilson& action) {
-  const double twist = std::abs(action.settings().twist);
+void Multigrid::follow_twist(const Coarsenable& action) {
+  const double twist = std::abs(action.variant().twist);
   if (!coarsest_twist_ || twist == 0) return;
   hierarchy_->set_coarsest_mu_factor(std::clamp(std::round(100 * *coarsest_twist_ / twist) / 100, 1.0, most_mu_factor));
 }
@@ -144,7 +148,7 @@ void Multigrid::account(const SolveReport& report) {
   if (stale_ && fresh_rate_ > 0) lost_iterations_ = std::max(0.0, lost_iterations_ + iterations - fresh_rate_ * digits);
 }
 
-void Multigrid::verify(const Wilson& action) const { mg::verify(*hierarchy_, without_dagger(action)); }
+void Multigrid::verify(const Coarsenable& action) const { mg::verify(*hierarchy_, *without_dagger(action)); }
 void Multigrid::save_vectors(const std::string& path) const { mg::save_vectors(*hierarchy_, path); }
 
 void Multigrid::save_settings(const std::string& path) const {

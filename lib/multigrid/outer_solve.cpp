@@ -6,22 +6,24 @@ namespace quiver::mg {
 namespace {
 
 // A shift of the twist belongs to the asymmetric form alone.
-Wilson preconditioned(const Wilson& action, const Problem& problem) {
-  WilsonSettings settings = (problem.dagger == Dagger::yes ? action.adjoint() : action).settings();
-  if (!problem.even_odd || problem.even_odd->symmetric) settings.twist_shift = 0;
-  return {action.links(), settings};
+std::unique_ptr<Coarsenable> preconditioned(const Coarsenable& action, const Problem& problem) {
+  Coarsenable::Variant variant = action.variant();
+  if (problem.dagger == Dagger::yes) variant.dagger = opposite(variant.dagger);
+  if (!problem.even_odd || problem.even_odd->symmetric) variant.twist_shift = 0;
+  return action.with(variant);
 }
 
 // The cycle inverts A^-1 S, with S the Schur complement and A the site term. The other forms follow from that.
 class Cycle final : public Preconditioner {
 public:
-  Cycle(Hierarchy& hierarchy, const Wilson& action, const Problem& problem)
+  Cycle(Hierarchy& hierarchy, const Coarsenable& action, const Problem& problem)
       : Preconditioner(hierarchy.settings().format), hierarchy_(hierarchy), action_(preconditioned(action, problem)),
         form_(problem.even_odd), term_on_the_right_(form_ && form_->symmetric && problem.dagger == Dagger::yes) {}
 
   [[nodiscard]] double bytes(const Field& like) const override {
     constexpr int around_the_cycle = 3;
-    return around_the_cycle * vector_bytes(like) + cycle_bytes(hierarchy_.settings(), like.lattice().local());
+    return around_the_cycle * vector_bytes(like) +
+           cycle_bytes(hierarchy_.settings(), like.lattice().local(), hierarchy_.site());
   }
 
 private:
@@ -31,10 +33,10 @@ private:
     if (!form_) return on_both_parities(out, in);
     const Parity parity = form_->parity;
     const bool divides = term_on_the_right_ || !form_->symmetric;
-    if (divides) action_.apply_site_term(out, in, CloverPart::inverse, parity);
-    const Field x = hierarchy_.cycle(action_, divides ? out : in, parity);
+    if (divides) action_->times_site_term(out, in, parity, CloverPart::inverse);
+    const Field x = hierarchy_.cycle(*action_, divides ? out : in, parity);
     if (term_on_the_right_)
-      action_.apply_site_term(out, x, CloverPart::term, parity);
+      action_->times_site_term(out, x, parity, CloverPart::term);
     else
       blas::copy(out, x);
   }
@@ -42,24 +44,24 @@ private:
   void on_both_parities(Field& out, const Field& in) {
     constexpr EvenOdd form;
     Field half = out.parity(form.parity);
-    action_.reduce_source(half, in, form);
-    blas::copy(half, hierarchy_.cycle(action_, half, form.parity));
-    action_.complete_solution(out, in, form);
+    action_->dirac().reduce_source(half, in, form);
+    blas::copy(half, hierarchy_.cycle(*action_, half, form.parity));
+    action_->dirac().complete_solution(out, in, form);
   }
 
   Hierarchy& hierarchy_;
-  Wilson action_;
+  std::unique_ptr<Coarsenable> action_;
   std::optional<EvenOdd> form_;
   bool term_on_the_right_;
 };
 
 } // namespace
 
-SolveReport outer_solve(Hierarchy& hierarchy, const Wilson& action, Field& x, const Field& b, const Problem& problem,
-                        SolverSettings settings, Guess guess) {
+SolveReport outer_solve(Hierarchy& hierarchy, const Coarsenable& action, Field& x, const Field& b,
+                        const Problem& problem, SolverSettings settings, Guess guess) {
   settings.method = Method::gcr;
   settings.preconditioner = std::make_shared<Cycle>(hierarchy, action, problem);
-  return solve_dirac(action, x, b, problem, settings, guess);
+  return solve_dirac(action.dirac(), x, b, problem, settings, guess);
 }
 
 } // namespace quiver::mg

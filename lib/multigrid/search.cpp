@@ -39,9 +39,9 @@ std::vector<Knob> free_knobs(const Settings& asked, bool is_twisted) {
 
 class Trials {
 public:
-  Trials(Hierarchy& hierarchy, const Wilson& action)
-      : hierarchy_(hierarchy), action_(action), context_(action.lattice().context()),
-        b_(action.lattice(), action.shape(1), Format::f32, sources), x_(b_.like()) {
+  Trials(Hierarchy& hierarchy, const Coarsenable& action)
+      : hierarchy_(hierarchy), action_(action), context_(action.dirac().lattice().context()),
+        b_(action.dirac().lattice(), action.dirac().shape(1), Format::f32, sources), x_(b_.like()) {
     fill_with_noise(b_, 2);
   }
 
@@ -79,7 +79,7 @@ private:
   }
 
   Hierarchy& hierarchy_;
-  const Wilson& action_;
+  const Coarsenable& action_;
   Context& context_;
   Field b_;
   Field x_;
@@ -88,13 +88,13 @@ private:
 
 } // namespace
 
-void search_cycle(Hierarchy& hierarchy, const Wilson& action, Settings asked, double seconds) {
+void search_cycle(Hierarchy& hierarchy, const Coarsenable& action, Settings asked, double seconds) {
   constexpr double step = 1.5;
   // The first iterations on noise flatter a long smoother by several percent.
   constexpr double worth_a_change = 0.92;
   Settings best = hierarchy.settings();
   asked.stages.resize(best.stages.size());
-  const std::vector<Knob> knobs = free_knobs(asked, action.settings().twist != 0);
+  const std::vector<Knob> knobs = free_knobs(asked, action.variant().twist != 0);
   if (knobs.empty()) return;
   Trials trials(hierarchy, action);
   double least = trials.cost();
@@ -107,7 +107,7 @@ void search_cycle(Hierarchy& hierarchy, const Wilson& action, Settings asked, do
     hierarchy.set_cycle(action, candidate);
     const double cost = trials.cost();
     last_trial = trials.clock() - start;
-    action.lattice().context().log.print(
+    action.dirac().lattice().context().log.print(
         Verbosity::verbose,
         fmt::format("Multigrid: {:.4f} s a digit, against {:.4f}, with {}", cost, least, to_text(candidate)));
     if (!(cost < worth_a_change * least)) return false;

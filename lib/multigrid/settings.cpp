@@ -77,12 +77,12 @@ void complete_cycle(StageSettings& stage, int level, bool is_last) {
 
 // Lanczos needs room for several times the modes that it finds. They pay on a coarsest level that is small beside the
 // lattice, where they are cheap to find and to keep.
-void complete_deflation(Settings& settings, const Lattice& lattice) {
+void complete_deflation(Settings& settings, const Lattice& lattice, int chiralities) {
   constexpr std::int64_t usual_modes = 48;
   constexpr int least_coarsening = 256;
   Sites sites(lattice.geometry());
   for (const StageSettings& stage : settings.stages) sites = sites.coarsened(stage.block);
-  const std::int64_t dimension = reduced_dimension(sites, settings.stages.back().vectors);
+  const std::int64_t dimension = reduced_dimension(sites, chiralities * settings.stages.back().vectors);
   const std::int64_t most = std::min<std::int64_t>(dimension / 8, most_modes);
   const std::int64_t volume = volume_of(lattice.global());
   const bool pays = volume > small_lattice && volume >= least_coarsening * volume_of(sites.part.global);
@@ -92,12 +92,12 @@ void complete_deflation(Settings& settings, const Lattice& lattice) {
           settings.stages.size(), settings.deflation, dimension, most);
 }
 
-Settings completed_with(Settings settings, const Lattice& lattice, int usual_vectors) {
+Settings completed_with(Settings settings, const Lattice& lattice, SiteShape site, int usual_vectors) {
   // A level with no more sites than this is cheaper to solve than to coarsen.
   constexpr int few_sites = 1024;
   const int ranks = lattice.context().comm.size();
   std::vector<StageSettings>& stages = settings.stages;
-  Above above{0, lattice.local(), 6};
+  Above above{0, lattice.local(), site.chiral_numbers};
   for (bool is_last = false; !is_last;) {
     stages.resize(std::max<std::size_t>(stages.size(), above.level + 1));
     StageSettings& stage = stages[above.level];
@@ -112,23 +112,23 @@ Settings completed_with(Settings settings, const Lattice& lattice, int usual_vec
   }
   stages.resize(above.level);
   settings.levels = above.level + 1;
-  complete_deflation(settings, lattice);
+  complete_deflation(settings, lattice, site.chiralities);
   return settings;
 }
 
 } // namespace
 
-double peak_bytes(const Settings& settings, const Extents& local) {
+double peak_bytes(const Settings& settings, const Extents& local, SiteShape site) {
   auto sites = static_cast<double>(volume_of(local));
-  double numbers = 12;
-  double vector_bytes = sites * cell_bytes(settings.format, 12);
+  double numbers = site.numbers();
+  double vector_bytes = sites * cell_bytes(settings.format, site.numbers());
   double held = 0;
   double scratch = 0;
   for (const StageSettings& stage : settings.stages) {
     const double columns = round_up(stage.vectors, tile);
     const double piece_bytes = sizeof(Number) * sites * numbers;
     sites /= static_cast<double>(volume_of(stage.block));
-    numbers = 2 * columns;
+    numbers = site.chiralities * columns;
     const double matrix_bytes = 4 * sites * numbers * numbers;
     held += stage.vectors * vector_bytes + columns * piece_bytes / 2 + 10 * matrix_bytes;
     scratch = std::max({scratch, stage.vectors * piece_bytes + 4 * matrix_bytes,
@@ -144,12 +144,13 @@ double peak_bytes(const Settings& settings, const Extents& local) {
 }
 
 // Vectors have one parity, unless a level has an odd extent.
-double cycle_bytes(const Settings& settings, const Extents& local) {
+double cycle_bytes(const Settings& settings, const Extents& local, SiteShape site) {
   constexpr int of_cycle = 6; // its result, the first smoothing, a residual, and three in the smoother
   constexpr int of_solve = 8; // the whole source and solution, and what the solver has beside its basis
   Extents extents = local;
   const double half_sites = static_cast<double>(volume_of(local)) / 2;
-  double bytes = half_sites * (of_cycle * cell_bytes(settings.format, 12) + 12 * sizeof(Number));
+  double bytes =
+      half_sites * (of_cycle * cell_bytes(settings.format, site.numbers()) + site.numbers() * sizeof(Number));
   for (const StageSettings& stage : settings.stages) {
     for (int mu = 0; mu < 4; mu++) extents[mu] /= stage.block[mu];
     const bool has_parities = std::ranges::all_of(extents, [](int extent) { return extent % 2 == 0; });
@@ -157,12 +158,12 @@ double cycle_bytes(const Settings& settings, const Extents& local) {
     const int vectors = &stage == &settings.stages.back()
                             ? std::min(stage.basis, stage.max_iterations)
                             : of_cycle + 2 * (stage.krylov ? std::min(stage.max_iterations, longest_coarse_solve) : 0);
-    bytes += (of_solve + vectors) * sites * sizeof(Number) * 2 * round_up(stage.vectors, tile);
+    bytes += (of_solve + vectors) * sites * sizeof(Number) * site.chiralities * round_up(stage.vectors, tile);
   }
   return bytes;
 }
 
-Settings completed(Settings asked, const Lattice& lattice) {
+Settings completed(Settings asked, const Lattice& lattice, SiteShape site) {
   require(asked.levels == automatic || (asked.levels >= 2 && asked.levels <= most_levels),
           "multigrid: {} levels; choose from 2 to {}", asked.levels, most_levels);
   asked.format = std::min(asked.format, Format::f32);
@@ -172,18 +173,19 @@ Settings completed(Settings asked, const Lattice& lattice) {
   const double memory = -negated;
   // The solves need room too.
   int vectors = volume_of(lattice.global()) <= small_lattice ? tile : 3 * tile;
-  while (vectors > tile && peak_bytes(completed_with(asked, lattice, vectors), lattice.local()) > memory / 2)
+  while (vectors > tile &&
+         peak_bytes(completed_with(asked, lattice, site, vectors), lattice.local(), site) > memory / 2)
     vectors -= tile;
-  Settings settings = completed_with(asked, lattice, vectors);
+  Settings settings = completed_with(asked, lattice, site, vectors);
 
   const double left = memory - static_cast<double>(device.memory_use().live);
-  const double needed = peak_bytes(settings, lattice.local());
+  const double needed = peak_bytes(settings, lattice.local(), site);
   if (lattice.context().comm.all(needed <= left)) return settings;
   Settings fewer = settings;
   int fitting = most_vectors;
   for (; fitting > 0; fitting--) {
     for (StageSettings& stage : fewer.stages) stage.vectors = std::min(stage.vectors, fitting);
-    if (peak_bytes(fewer, lattice.local()) <= left) break;
+    if (peak_bytes(fewer, lattice.local(), site) <= left) break;
   }
   throw OutOfMemory(fmt::format("multigrid needs {:.2f} GB of device memory, and {:.2f} GB of {:.2f} GB are left; use "
                                 "{}larger blocks or more ranks",

@@ -26,6 +26,19 @@ inline constexpr int longest_coarse_solve = 16;
 // A lattice of up to this many sites has few low modes, and trial solves on it cost more than they can save.
 inline constexpr int small_lattice = 1 << 15;
 
+// The complex numbers of a site.
+struct SiteShape {
+  int chiralities;
+  int chiral_numbers; // in each
+
+  [[nodiscard]] constexpr int numbers() const { return chiralities * chiral_numbers; }
+  bool operator==(const SiteShape&) const = default;
+};
+
+// Those that the lattice may have.
+inline constexpr SiteShape spinor_site{2, 6};
+inline constexpr SiteShape colour_site{1, 3};
+
 enum class Smoothing { ca_gcr, mr };
 
 // From one level to the next.
@@ -58,11 +71,11 @@ struct Settings {
 
 // Chooses what is automatic by rule, from the lattice and this rank's share of the device's memory. Throws, naming
 // the level and values that would do, if the result cannot be built.
-Settings completed(Settings asked, const Lattice& lattice);
+Settings completed(Settings asked, const Lattice& lattice, SiteShape site = spinor_site);
 // The most device memory that setting up takes, for complete settings.
-double peak_bytes(const Settings& settings, const Extents& local);
+double peak_bytes(const Settings& settings, const Extents& local, SiteShape site = spinor_site);
 // The most that a cycle takes for each source.
-double cycle_bytes(const Settings& settings, const Extents& local);
+double cycle_bytes(const Settings& settings, const Extents& local, SiteShape site);
 
 // JSON with a version; docs/multigrid.md describes it. Members that the text leaves out are automatic.
 std::string to_text(const Settings& settings);

@@ -16,7 +16,8 @@ public:
   StoredLevel(const Hierarchy& hierarchy, std::size_t l)
       : grid_(l == 0 ? nullptr : &hierarchy.stages()[l - 1].below.grid()),
         part_(l == 0 ? Sites(hierarchy.lattice().geometry()).part : grid_->sites().part),
-        set_{part_.global, l == 0 ? 12 : 2 * grid_->colours(), hierarchy.settings().stages[l].vectors} {}
+        set_{part_.global, l == 0 ? hierarchy.site().numbers() : grid_->chiralities() * grid_->colours(),
+             hierarchy.settings().stages[l].vectors} {}
 
   [[nodiscard]] const VectorSet& set() const { return set_; }
 
@@ -53,9 +54,11 @@ private:
 
   // Of number n of the file, in a coarse vector.
   [[nodiscard]] std::size_t place(std::size_t n) const {
+    const SiteShape site = grid_->padded_site();
     const std::size_t chiral_site = n / grid_->colours();
-    const std::size_t slot = grid_->slot(coords_of(static_cast<std::int64_t>(chiral_site / 2), part_.local));
-    return (2 * slot + chiral_site % 2) * (grid_->numbers() / 2) + n % grid_->colours();
+    const std::size_t slot =
+        grid_->slot(coords_of(static_cast<std::int64_t>(chiral_site / site.chiralities), part_.local));
+    return slot * site.numbers() + chiral_site % site.chiralities * site.chiral_numbers + n % grid_->colours();
   }
 
   const CoarseGrid* grid_; // null for the lattice

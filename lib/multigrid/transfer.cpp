@@ -5,12 +5,14 @@
 
 namespace quiver::mg {
 
-Transfer::Transfer(Context& context, const Sites& sites, const CoarseGrid* above, const Extents& block, int vectors)
-    : sites_(sites), block_(block), grid_(context, sites.coarsened(block), vectors),
-      aggregates_(sites, above, block, grid_) {
-  for (int p = 0; p < sites.parity_count(); p++)
-    columns_.emplace_back(context.device, aggregates_.pieces(), 1, aggregates_.length(), grid_.numbers() / 2);
+Transfer::Transfer(Context& context, const Finer& finer, const Extents& block, int vectors)
+    : sites_(finer.sites), block_(block), grid_(context, sites_.coarsened(block), finer.site.chiralities, vectors),
+      aggregates_(finer, block, grid_) {
+  for (int p = 0; p < sites_.parity_count(); p++)
+    columns_.emplace_back(context.device, aggregates_.pieces(), 1, aggregates_.length(), round_up(vectors, tile));
 }
+
+std::size_t Transfer::bytes() const { return aggregates_.bytes() + columns_.size() * columns_.front().view().bytes(); }
 
 void Transfer::compute(const Field& vectors) {
   std::vector<Pieces> halves;

@@ -1,5 +1,5 @@
 // The prolongator P between a level and the next. Its columns are near-null vectors, cut into blocks of sites and into
-// the two chiralities, and made orthonormal within each piece. So P^dagger P = 1, and P commutes with gamma_5.
+// chiralities, and made orthonormal within each piece. So P^dagger P = 1, and P commutes with gamma_5.
 #pragma once
 
 #include "multigrid/aggregates.hpp"
@@ -11,14 +11,15 @@ inline constexpr int usual_batch = 12;
 
 class Transfer {
 public:
-  // `above` is the grid of the finer level, or null if that is the lattice. P is zero until `compute` is called.
-  Transfer(Context& context, const Sites& sites, const CoarseGrid* above, const Extents& block, int vectors);
+  // P is zero until `compute` is called.
+  Transfer(Context& context, const Finer& finer, const Extents& block, int vectors);
 
   // From whole vectors of the finer level.
   void compute(const Field& vectors);
 
   [[nodiscard]] const Extents& block() const { return block_; }
   [[nodiscard]] const CoarseGrid& grid() const { return grid_; }
+  [[nodiscard]] std::size_t bytes() const;
 
   // Coarse vectors are whole. So are the finer ones, unless a parity is given; the other one is then zero.
   [[nodiscard]] Field restricted(const Field& finer, std::optional<Parity> parity = {}) const;

@@ -19,11 +19,11 @@ double relative_distance(const Field& found, const Field& expected) {
 
 } // namespace
 
-std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson& action) {
+std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Coarsenable& action) {
   const FineLevel top = hierarchy.fine(action);
   Field noise = top.new_whole(2);
   fill_with_noise(noise, 1);
-  const double twist = action.settings().twist;
+  const double twist = action.variant().twist;
   std::vector<StageErrors> errors;
   for (const Stage& stage : hierarchy.stages()) {
     const std::size_t l = errors.size();
@@ -42,8 +42,8 @@ std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson
     };
     const std::complex<double> asymmetry =
         product(0, image[1]) - std::conj(product(1, stage.below.with_twist(-twist).apply(noise[0])));
-    const double length =
-        2.0 * stage.below.grid().colours() * static_cast<double>(volume_of(stage.below.grid().sites().part.global));
+    const CoarseGrid& grid = stage.below.grid();
+    const auto length = static_cast<double>(volume_of(grid.sites().part.global) * grid.chiralities() * grid.colours());
     const double typical = std::sqrt(blas::norm2(noise)[0] * blas::norm2(image)[1] / length);
     errors.push_back({relative_distance(prolonged(stage.transfer.restricted(*stage.vectors)), *stage.vectors),
                       relative_distance(stage.transfer.restricted(lifted), noise),
@@ -53,7 +53,7 @@ std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson
   return errors;
 }
 
-void verify(const Hierarchy& hierarchy, const Wilson& action) {
+void verify(const Hierarchy& hierarchy, const Coarsenable& action) {
   constexpr double limit = 0.02;
   int level = 0;
   for (const StageErrors& e : measure_errors(hierarchy, action)) {

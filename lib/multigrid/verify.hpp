@@ -12,8 +12,8 @@ struct StageErrors {
   double gamma5;      // its adjoint is gamma_5 M gamma_5 with the opposite twist
 };
 
-std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Wilson& action);
+std::vector<StageErrors> measure_errors(const Hierarchy& hierarchy, const Coarsenable& action);
 // Prints them, and throws if one is far beyond rounding.
-void verify(const Hierarchy& hierarchy, const Wilson& action);
+void verify(const Hierarchy& hierarchy, const Coarsenable& action);
 
 } // namespace quiver::mg
