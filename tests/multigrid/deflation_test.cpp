@@ -1,5 +1,4 @@
 // Deflation of the coarsest level.
-#include "dirac/wilson.hpp"
 #include "fields/field_transfer.hpp"
 #include "interface/param_unset.hpp"
 #include "multigrid/fixture.hpp"

@@ -1,6 +1,5 @@
 #include "multigrid/fixture.hpp"
 
-#include "dirac/wilson.hpp"
 #include "interface/action.hpp"
 #include "interface/multigrid.hpp"
 
@@ -76,9 +75,11 @@ mg::Multigrid& WithMultigrid::multigrid() const {
   return api::hierarchy_of(*api::current_session(), param.preconditioner, "the handle");
 }
 
-Wilson WithMultigrid::action() const {
-  return dynamic_cast<const Wilson&>(*api::make_dirac_operator(*api::current_session(), param));
+std::unique_ptr<DiracOperator> WithMultigrid::dirac_operator() const {
+  return api::make_dirac_operator(*api::current_session(), param);
 }
+
+Wilson WithMultigrid::action() const { return dynamic_cast<const Wilson&>(*dirac_operator()); }
 
 int WithMultigrid::iterations() {
   EXPECT_TRUE(solves());

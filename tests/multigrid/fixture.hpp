@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/fixture.hpp"
+#include "dirac/wilson.hpp"
 #include "multigrid/multigrid.hpp"
 
 namespace quiver::test {
@@ -12,6 +13,8 @@ struct StageShape {
 };
 
 inline constexpr LocalExtents twos{2, 2, 2, 2};
+// An entry of a matrix is rounded to 11 bits, and a few such matrices meet in each identity.
+inline constexpr double storage_error = 4 * 0x1p-11;
 
 Context& library_context();
 
@@ -32,6 +35,7 @@ protected:
   void set_up();
   void update();
   [[nodiscard]] mg::Multigrid& multigrid() const;
+  [[nodiscard]] std::unique_ptr<DiracOperator> dirac_operator() const;
   [[nodiscard]] Wilson action() const;
 
   // Solves, checks the answer on the host, and gives the iterations.

@@ -5,9 +5,6 @@
 namespace quiver::test {
 namespace {
 
-// An entry of a matrix is rounded to 11 bits, and a few such matrices meet in each identity.
-constexpr double bound = 4 * 0x1p-11;
-
 class Identities : public WithMultigrid {
 protected:
   void expect_identities() {
@@ -15,10 +12,10 @@ protected:
     ASSERT_EQ(std::ssize(errors), settings.n_level - 1);
     for (int l = 0; const mg::StageErrors& e : errors) {
       SCOPED_TRACE(testing::Message() << "level " << l++);
-      EXPECT_LE(e.vectors, bound);
-      EXPECT_LE(e.orthonormal, bound);
-      EXPECT_LE(e.galerkin, bound);
-      EXPECT_LE(e.gamma5, bound);
+      EXPECT_LE(e.vectors, storage_error);
+      EXPECT_LE(e.orthonormal, storage_error);
+      EXPECT_LE(e.galerkin, storage_error);
+      EXPECT_LE(e.gamma5, storage_error);
     }
   }
 
@@ -75,7 +72,7 @@ TEST_F(Identities, WithHalosInEveryDirection) {
 TEST_F(Identities, TheGalerkinIdentityFailsForOtherLinksUntilAnUpdate) {
   check(QUDA_CLOVER_WILSON_DSLASH, small, {{twos, 6}, {{1, 1, 2, 2}, 6}});
   load_links(moved_links(1, 0.2));
-  EXPECT_GT(measure_errors(multigrid().hierarchy(), action()).front().galerkin, 10 * bound);
+  EXPECT_GT(measure_errors(multigrid().hierarchy(), action()).front().galerkin, 10 * storage_error);
   update();
   expect_identities();
 }

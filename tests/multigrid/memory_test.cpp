@@ -93,5 +93,25 @@ TEST_F(SmallDevice, HoldsABatchWhosePrecisionRises) {
   EXPECT_NE(output().find("going on in double precision"), std::string::npos) << output();
 }
 
+using MultigridBytes = WithMultigrid;
+
+TEST_F(MultigridBytes, AreWhatDestroyingTheHierarchyFrees) {
+  QudaEigParam modes = newQudaEigParam();
+  modes.n_conv = 4;
+  settings.eig_param[2] = &modes, settings.use_eig_solver[2] = QUDA_BOOLEAN_TRUE;
+  param.twist_flavor = QUDA_TWIST_SINGLET, param.mu = 0.05;
+  load_light(QUDA_TWISTED_MASS_DSLASH);
+  set_shape({{twos, 5}, {{1, 1, 2, 2}, 6}});
+  set_up();
+  const std::size_t fresh = multigrid().bytes();
+  param.mu = -param.mu;
+  EXPECT_TRUE(solves());
+  const std::size_t held = multigrid().bytes();
+  EXPECT_GT(held, fresh);
+  const std::size_t before = library_device().memory_use().live;
+  destroyMultigridQuda(param.preconditioner);
+  EXPECT_EQ(before - library_device().memory_use().live, held);
+}
+
 } // namespace
 } // namespace quiver::test

@@ -1,5 +1,4 @@
 // The twisted singlet. One set-up serves both signs of mu, other values of it, and the adjoint.
-#include "dirac/wilson.hpp"
 #include "multigrid/fixture.hpp"
 #include "multigrid/verify.hpp"
 
@@ -21,7 +20,6 @@ protected:
 };
 
 TEST_F(TwistedMultigrid, IdentitiesHoldOnEveryLevel) {
-  constexpr double storage_error = 4 * 0x1p-11;
   set_shape({{twos, 5}, {{1, 1, 2, 1}, 6}});
   for (const QudaDslashType quarks : {QUDA_TWISTED_MASS_DSLASH, QUDA_TWISTED_CLOVER_DSLASH}) {
     load_light(quarks);
