@@ -38,8 +38,8 @@ public:
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] Hierarchy& hierarchy() { return *hierarchy_; }
-  // The device memory that the hierarchy holds on this rank. Solves add to it: work vectors of the coarsest level, and
-  // the coarse operators of each sign of a twist. Not collective.
+  // The device memory that the hierarchy holds on this rank, without the pool's rounding. Solves add to it: work
+  // vectors of coarse levels, and the coarse operators of each sign of a twist. Not collective.
   [[nodiscard]] std::size_t bytes() const;
   // Of the last solve, on each coarse level that has a Krylov solver, summed over the sources.
   [[nodiscard]] std::vector<std::int64_t> coarse_iterations() const;

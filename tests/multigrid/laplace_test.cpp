@@ -43,7 +43,6 @@ protected:
     download(x.data(), solution, 0, {});
     EXPECT_TRUE(report.converged());
     EXPECT_LE(host().residuals(ranks().gather(std::move(x)), b).full, 2e-9);
-    std::printf("DBG %d %d its %d\n", hierarchy != nullptr, int(method), report.iterations());
     return report.iterations();
   }
 
@@ -91,7 +90,7 @@ TEST_F(LaplaceMultigrid, TheCoarseOperatorIsRMP) {
 
 // An iteration applies the operator in each smoothing step, for a residual, and in GCR.
 TEST_F(LaplaceMultigrid, SavesIterationsAtALightMass) {
-  load_laplacian({8, 8, 8, 8}, atof(getenv("KAPPA")));
+  load_laplacian({8, 8, 8, 8}, 0.133); // 0.5% below the critical value
   const int by_cg = iterations_with(nullptr, Method::cg);
   const int by_gcr = iterations_with(nullptr, Method::gcr);
   mg::Settings deflated = shaped({{twos, 6}}, Format::f32);
