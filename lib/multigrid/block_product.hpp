@@ -43,7 +43,9 @@ struct MatrixView {
     return decode(tile_at(block, leg, i / tile, j / tile)[i % tile * tile + j % tile]);
   }
 
-  static QUIVER_INLINE Number decode(std::uint32_t word) { return {widen(word << 16), widen(word & 0xffff0000U)}; }
+  template <class Word> static QUIVER_INLINE Complex<Like<float, Word>> decode(Word word) {
+    return {widen(word << 16), widen(word & 0xffff0000U)};
+  }
 
   [[nodiscard]] MatrixView part(int first, int count) const {
     return {tile_at(first, 0, 0, 0), count, legs, row_tiles, column_tiles};
@@ -61,8 +63,9 @@ private:
     const std::uint32_t rounded = magnitude < smallest ? 0 : (magnitude + 0x1000 - (112U << 23)) >> 13;
     return (bits >> 16 & 0x8000U) | (rounded < largest ? rounded : largest);
   }
-  static QUIVER_INLINE float widen(std::uint32_t high) {
-    return std::bit_cast<float>((high & 0x80000000U) | (high & 0x7fff0000U) >> 3) * (0x1p112F / entry_scale);
+  template <class Word> static QUIVER_INLINE Like<float, Word> widen(Word high) {
+    return std::bit_cast<Like<float, Word>>((high & 0x80000000U) | (high & 0x7fff0000U) >> 3) *
+           (0x1p112F / entry_scale);
   }
 };
 
@@ -125,7 +128,7 @@ struct ProductArgs : Product {
 
 using ProductLauncher = void (*)(Context&, const Launch&, const ProductArgs&);
 void launch_plain_product(Context& context, const Launch& what, const ProductArgs& args);
-// Each target defines this one: on a GPU it runs on tensor cores.
+// Each target defines this one: on a GPU it runs on tensor cores, and on the host in vector registers.
 void launch_fast_product(Context& context, const Launch& what, const ProductArgs& args);
 
 void multiply(Context& context, const Product& product, const std::vector<ProductRow>& rows,

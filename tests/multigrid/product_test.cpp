@@ -145,7 +145,7 @@ protected:
       const Eigen::VectorXcd fast = trial.by(mg::launch_fast_product);
       EXPECT_LE((plain - dense).norm(), rounding * dense.norm());
       EXPECT_LE((fast - dense).norm(), rounding * dense.norm());
-      EXPECT_LE((fast - plain).norm(), rounding * dense.norm());
+      EXPECT_LE((fast - plain).norm(), library_device().info().is_gpu ? rounding * dense.norm() : 0);
     }
   }
 };
