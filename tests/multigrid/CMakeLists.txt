@@ -5,6 +5,13 @@ quiver_suite(multigrid_test
 # GoogleTest's macros are slow to optimise, and the time goes elsewhere.
 target_compile_options(multigrid_test PRIVATE -O0)
 
-set(with_halos Identities.*:MultigridSolves.AllFormsOfTheEquation:MultigridFiles.*:TwistedMultigrid.Identities*:CoarseDeflation.TheAdjoint*:CoarseDeflation.Lowers*:SmallDevice.C27*)
-quiver_mpi_test(multigrid_2_ranks 2 multigrid_test --gtest_filter=*Anisotropic*:*Chroma*:*Refusals*)
-quiver_mpi_test(multigrid_4_ranks 4 multigrid_test --gtest_filter=${with_halos} 2 1 1 2)
+# Four ranks check the shapes of blocks and faces. What needs only some neighbour runs on two, and what is local to a
+# rank, such as the number of vectors, on one.
+set(on_two *Anisotropic* *AllFormsOfTheEquation AsChroma.* *Refusals* MultigridFiles.*Settings* MultigridBytes.*
+           TwistedMultigrid.Identities* CoarseDeflation.Lowers* CoarseSystem.* SmallDevice.C27*)
+set(on_four Identities.ThreeLevels Identities.FourLevels Identities.*Odd* Identities.OneCoarseSite Identities.WithHalos*
+            MultigridFiles.*Vector* CoarseDeflation.TheAdjoint* LaplaceMultigrid.*)
+list(JOIN on_two : on_two)
+list(JOIN on_four : on_four)
+quiver_mpi_test(multigrid_2_ranks 2 multigrid_test --gtest_filter=${on_two})
+quiver_mpi_test(multigrid_4_ranks 4 multigrid_test --gtest_filter=${on_four} 2 1 1 2)
