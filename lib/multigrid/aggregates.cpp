@@ -153,11 +153,10 @@ void Aggregates::move(bool gathers, const Field& half, const Pieces& pieces, Par
   for (int k = 0; k < half.size(); k++) rows[k] = {half.data(k), pieces[k].data()};
   MoveArgs args{places_[index_of(parity)].as<int>(), length_, finer_.site, half.format(), {}};
   const Buffer long_table = args.rows.fill(context_.device, rows);
+  const std::string shape = ",site=" + std::to_string(finer_.site.numbers()) + ",length=" + std::to_string(length_);
   launch(context_,
          {.key = half.lattice().key(gathers ? "gather_blocks" : "scatter_blocks",
-                                    name_of(half.format()) +
-                                        fmt::format(",site={},length={}", finer_.site.numbers(), length_) +
-                                        rows_key(half.size())),
+                                    name_of(half.format()) + shape + rows_key(half.size())),
           .range = {finer_.slots * (finer_.is_lattice ? 1 : finer_.site.numbers()), half.size()},
           .work = {Activity::blas, 0, static_cast<double>((half.vector_bytes() + pieces[0].size()) * half.size())}},
          gathers ? move_kernel<true>(finer_, half.format()) : move_kernel<false>(finer_, half.format()), args);
