@@ -38,10 +38,13 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
   }
 
   PerSource<int> spent(b.size(), 0);
+  Mask stale;
   const auto run = [&](const Stop& stop, const Mask& live) {
     const int before = std::ranges::max(spent);
     SolverSettings stage = settings;
     stage.stop = stop;
+    // Where the space has proved stale this is the plain method, whose choice of precision goes by the spectrum.
+    if (!live.without(stale)) stage.deflation.reset();
     stage.stop.max_iterations = std::min(stop.max_iterations, settings.stop.max_iterations - before);
     if (settings.on_iteration) stage.on_iteration = [&](int n, double now) { settings.on_iteration(before + n, now); };
     SolveReport report = run_method(matrix, x, b, stage, Guess::given, live);
@@ -58,7 +61,7 @@ SolveReport run_deflated(const LinearOperator& matrix, Field& x, const Field& b,
     target = target * fall;
     const SolveReport report = run({.relative = target, .max_iterations = longest_stage, .source_norm2 = bb}, early);
     for (const int k : early)
-      if (report.endings[k].reason != Reason::converged) stages[k] = 0;
+      if (report.endings[k].reason != Reason::converged) stages[k] = 0, stale.add(k);
     if (early.where([&](int k) { return stages[k] == 0 && spent[k] < settings.stop.max_iterations; }) &&
         longest_stage < INT_MAX)
       b.context().log.warn_once("stale deflation", "The deflation space is too far from this operator's low modes to "
