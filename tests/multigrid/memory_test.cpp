@@ -46,6 +46,8 @@ private:
 };
 
 TEST_F(SmallDevice, C27SplitsAMultigridBatchThatFitsOnlyWithoutTheHierarchy) {
+  // The tuner's copies of a kernel's outputs give way only to a real lack of memory.
+  const Variable no_tuning("QUDA_ENABLE_TUNING", "0");
   std::size_t hierarchy = 0;
   const auto start = [&] {
     restart();
