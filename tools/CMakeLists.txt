@@ -1,6 +1,6 @@
 quiver_layer(program
-  SOURCES bench.cpp command_line.cpp eigen.cpp gauge_commands.cpp job.cpp multigrid_solver.cpp outputs.cpp pion.cpp
-          progress_line.cpp propagator.cpp quarks.cpp report.cpp
+  SOURCES bench.cpp bench_calls.cpp command_line.cpp eigen.cpp gauge_commands.cpp job.cpp member_options.cpp outputs.cpp
+          pion.cpp progress_line.cpp report.cpp solver_files.cpp
   USES gauge io quarks
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and nlohmann-json are slow to optimise, and run once.

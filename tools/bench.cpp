@@ -1,13 +1,14 @@
-// bench: times hops, vector kernels and solvers on a freshly generated lattice.
+// bench: times hops, vector kernels and solver iterations.
 #include "bench.hpp"
 
 #include "blas/block.hpp"
 #include "core/error.hpp"
 #include "fields/clover_codec.hpp"
 #include "fields/field_transfer.hpp"
-#include "job.hpp"
+#include "gauge/transform.hpp"
 #include "progress_line.hpp"
-#include "quarks.hpp"
+#include "quarks/memory.hpp"
+#include "quarks/quarks.hpp"
 #include "runtime/timing.hpp"
 #include "solvers/dirac_solve.hpp"
 #include "solvers/solve.hpp"
@@ -29,18 +30,16 @@ struct Iteration {
 };
 
 struct Subject {
-  QuarkRequest quarks;
-  int link_reals; // for each leg
+  OperatorSpec quarks;
   std::vector<Iteration> solvers = {};
 };
 
 const std::vector<Subject>& subjects() {
   static const std::vector<Subject> all{
-      {{"wilson", {{"kappa", 0.13}}}, 12},
-      {{"clover", {{"kappa", 0.13}, {"csw", 1.769}}},
-       12,
+      {{.kind = QuarkKind::wilson, .kappa = 0.13}},
+      {{.kind = QuarkKind::clover, .csw = 1.769, .kappa = 0.13},
        {{"clover CG", Method::cg, 4, 3, 16, 0.25}, {"clover BiCGStab", Method::bicgstab, 4, 4, 23, 2}}},
-      {{"hisq", {{"mass", 0.05}}}, 18 + 13, {{"hisq CG", Method::cg, 2, 0, 12, 0.25}}},
+      {{.kind = QuarkKind::hisq, .mass = 0.05}, {{"hisq CG", Method::cg, 2, 0, 12, 0.25}}},
   };
   return all;
 }
@@ -55,12 +54,10 @@ std::vector<int> batches_of(const BenchRequest& asked) {
 double peak_bytes_per_site(const BenchRequest& asked) {
   double peak = wants(asked, "blas") ? blas_vectors * cell_bytes(Format::f64, 12) / 2.0 : 0;
   for (const Subject& subject : subjects()) {
-    const ActionEntry& action = action_for(subject.quarks);
+    const int cell = traits_of(subject.quarks).shape.cell;
     const auto with_vectors = [&](int in_double, int in_half) {
-      const double each =
-          (in_double * cell_bytes(Format::f64, action.sources) + in_half * cell_bytes(Format::i16, action.sources)) /
-          2.0;
-      peak = std::max(peak, action.bytes_per_site + batches_of(asked).back() * each);
+      const double each = (in_double * cell_bytes(Format::f64, cell) + in_half * cell_bytes(Format::i16, cell)) / 2.0;
+      peak = std::max(peak, operator_bytes_per_site(subject.quarks) + batches_of(asked).back() * each);
     };
     if (wants(asked, "hop")) with_vectors(2, 0);
     for (const Iteration& step : subject.solvers)
@@ -82,12 +79,12 @@ public:
   void hops(const Subject& subject, const Quarks& quarks) {
     for (const int sources : batches_)
       for (const Format format : formats) {
-        const Field in = noise(quarks.action->shape(1), format, sources);
+        const Field in = noise(quarks.dirac().shape(1), format, sources);
         Field out = in.like();
-        const double bytes = shared_bytes(subject, format, 1, quarks.clover ? 1 : 0) / sources +
+        const double bytes = shared_bytes(subject, format, 1, subject.quarks.has_clover() ? 1 : 0) / sources +
                              2.0 * static_cast<double>(in.vector_bytes());
-        time({"hop", subject.quarks.action, format, sources, 0, bytes},
-             [&] { quarks.action->hop(out, in, Parity::even, Dagger::no); });
+        time({"hop", quarks.traits().name, format, sources, 0, bytes},
+             [&] { quarks.dirac().hop(out, in, Parity::even, Dagger::no); });
       }
   }
 
@@ -110,7 +107,7 @@ public:
   }
 
   void solvers(const Subject& subject, const Quarks& quarks) {
-    const DiracOperator& action = *quarks.action;
+    const DiracOperator& action = quarks.dirac();
     const Shape shape = action.shape(1);
     for (const Iteration& step : subject.solvers)
       for (const int sources : batches_) {
@@ -154,7 +151,8 @@ private:
 
   // Of the links and clover terms, which a batch reads once.
   [[nodiscard]] double shared_bytes(const Subject& subject, Format format, int hops, int clover_terms) const {
-    return sites_ * (hops * 8 * subject.link_reals * bytes_per_real(format) + clover_terms * clover_bytes(format));
+    return sites_ * (hops * 8 * traits_of(subject.quarks).link_reals * bytes_per_real(format) +
+                     clover_terms * clover_bytes(format));
   }
 
   // The repeats fill about 40 ms at the speed of a copy.
@@ -180,22 +178,32 @@ private:
 int run_bench(const JobRequest& request, const BenchRequest& asked) {
   constexpr int reach = 3;
   const bool on_gpu = std::string_view(QUIVER_TARGET_NAME) == "CUDA";
-  const Extents extents = asked.extents.value_or(on_gpu ? Extents{32, 32, 32, 64} : Extents{8, 8, 8, 16});
+  const std::optional header =
+      asked.gauge ? std::optional(read_gauge_header(*asked.gauge, asked.extents)) : std::nullopt;
+  const Extents extents =
+      header ? header->extents : asked.extents.value_or(on_gpu ? Extents{32, 32, 32, 64} : Extents{8, 8, 8, 16});
   const Job job(request, extents, reach);
-  job.require_memory(peak_bytes_per_site(asked), 0);
+  const bool whole_calls = asked.only == "call";
+  job.require_memory(whole_calls ? call_bytes_per_site(job) : peak_bytes_per_site(asked), 0);
+  const auto links = [&](int sweeps) {
+    if (!header) return generate_links(job, {extents, 6.0, sweeps, 1});
+    GaugeField field = load_links(job, *header).on_device;
+    reunitarise(field);
+    return field;
+  };
   const auto wanted = [&](const char* kind) { return wants(asked, kind); };
 
   std::optional<Bench> bench(std::in_place, job, batches_of(asked));
   for (const Subject& subject : subjects()) {
     if (!wanted("hop") && (!wanted("solver") || subject.solvers.empty())) continue;
-    const ActionEntry& action = action_for(subject.quarks);
-    const Quarks quarks = action.make(generate_links(job, {extents, 6.0, 10, 1}), subject.quarks.parameters);
+    const Quarks quarks(subject.quarks, links(10));
     if (wanted("hop")) bench->hops(subject, quarks);
     if (wanted("solver")) bench->solvers(subject, quarks);
   }
   if (wanted("blas")) bench->vector_kernels();
   BenchResult result = bench->result();
   bench.reset(); // and with it the line of progress
+  if (whole_calls) result.calls = time_calls(job, links(200), batches_of(asked));
   std::ranges::stable_sort(result.lines, {}, [](const BenchLine& line) {
     return line.kind == "hop" ? 0 : line.kind == "blas" ? 1 : 2;
   });

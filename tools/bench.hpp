@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/format.hpp"
-#include "core/geometry.hpp"
+#include "job.hpp"
 
 #include <string>
 #include <vector>
@@ -19,13 +18,28 @@ struct BenchLine {
   int iterations = 0; // of a solver
 };
 
+// A whole call, on all ranks.
+struct CallLine {
+  std::string name;
+  int sources; // 0 if it is no solve
+  double seconds = 0;
+  double first_seconds = 0;
+  int iterations = 0;
+};
+
 struct BenchResult {
   Extents extents;
   double sites; // on one rank, of both parities
   std::string machine;
   double bandwidth; // of a copy, in bytes a second
   std::vector<BenchLine> lines;
+  std::vector<CallLine> calls = {};
 };
+
+// The device memory that the calls need at the least.
+double call_bytes_per_site(const Job& job);
+// Collective.
+std::vector<CallLine> time_calls(const Job& job, const GaugeField& links, const std::vector<int>& batches);
 
 std::string bench_text(const BenchResult& result);
 std::string bench_json(const BenchResult& result);

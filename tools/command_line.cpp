@@ -1,12 +1,12 @@
 // The only file that knows the commands' spelling. A command is one add_* function here, and one run_* function in
-// commands.hpp. Actions, their parameters and solvers come from the tables of quarks.cpp and propagator.cpp.
+// commands.hpp. The options of actions and solvers come from the lists of their specifications' members.
 #include "command_line.hpp"
 
 #include "commands.hpp"
 #include "core/error.hpp"
 #include "core/options.hpp"
 #include "io/gauge_file.hpp"
-#include "propagator.hpp"
+#include "member_options.hpp"
 
 #include <CLI/CLI.hpp>
 #include <fmt/ranges.h>
@@ -23,7 +23,7 @@ template <class T> using Choices = std::vector<std::pair<std::string, T>>;
 
 // ---- Values. CLI11's own conversions take "010" as octal, and "-1" as a large unsigned number.
 
-template <class T> std::optional<T> number_in(const std::string& text) {
+template <class T> std::optional<T> parsed(const std::string& text) {
   T value{};
   const int plus = text.starts_with('+') && !text.starts_with("+-") ? 1 : 0;
   const auto [end, error] = std::from_chars(text.data() + plus, text.data() + text.size(), value);
@@ -32,26 +32,37 @@ template <class T> std::optional<T> number_in(const std::string& text) {
 
 template <class T>
 T whole_number(const std::string& name, const std::string& text, T least, T most = std::numeric_limits<T>::max()) {
-  const std::optional<T> value = number_in<T>(text);
+  const std::optional<T> value = parsed<T>(text);
   require(value && *value >= least && *value <= most, "{} is '{}'; it must be a whole number from {} to {}", name, text,
           least, most);
   return *value;
 }
 
-double real_number(const std::string& name, const std::string& text, Sign sign) {
-  const std::optional<double> value = number_in<double>(text);
+double real_number(const std::string& name, const std::string& text, const Limits& limits) {
+  const std::optional<double> value = parsed<double>(text);
   require(value && std::isfinite(*value), "{} is '{}'; it must be a finite number", name, text);
-  require(*value > 0 || sign == Sign::any || (*value == 0 && sign == Sign::not_negative), "{} is '{}'; it must be {}",
-          name, text, sign == Sign::positive ? "above 0" : "0 or more");
+  require(limits.admits(*value), "{} is '{}'; it must be {}", name, text, limits.demand(*value));
   return *value;
 }
 
-double parameter_value(const ParameterEntry& parameter, const std::string& name, const std::string& text) {
-  if (parameter.whole) return whole_number(name, text, parameter.whole->first, parameter.whole->second);
-  const double value = real_number(name, text, parameter.sign);
-  require(std::abs(value) <= largest_parameter, "{} is '{}'; its magnitude must be at most {:g}", name, text,
-          largest_parameter);
-  return value;
+std::size_t index_among(const std::vector<std::string>& names, const std::string& name, const std::string& text) {
+  const auto found = std::ranges::find(names, text);
+  require(found != names.end(), "{} is '{}'; choose one of {}", name, text, fmt::join(names, ", "));
+  return found - names.begin();
+}
+
+void set_member(const Member& member, const std::string& text) {
+  const std::string name = option_name(member.name);
+  const Limits& limits = member.limits;
+  if (const auto* choice = std::get_if<Choice>(&member.value))
+    choice->choose(index_among(choice->offered, name, text));
+  else if (const auto* whole = std::get_if<int*>(&member.value))
+    **whole = whole_number(name, text, static_cast<int>(limits.least),
+                           static_cast<int>(std::min<double>(limits.most, std::numeric_limits<int>::max())));
+  else if (const auto* values = std::get_if<Coefficients*>(&member.value))
+    **values = {real_number(name, text, limits)};
+  else
+    *std::get<double*>(member.value) = real_number(name, text, limits);
 }
 
 // ---- Kinds of option
@@ -97,17 +108,9 @@ CLI::Option* add_choice(CLI::App& app, const std::string& name, Target& target, 
   std::vector<std::string> names;
   for (const auto& choice : choices) names.push_back(choice.first);
   const auto take = [name, names, choices, &target](const std::string& text) {
-    const auto found = std::ranges::find(names, text);
-    require(found != names.end(), "{} is '{}'; choose one of {}", name, text, fmt::join(names, ", "));
-    target = choices[found - names.begin()].second;
+    target = choices[index_among(names, name, text)].second;
   };
   return add_text(app, name, "NAME", fmt::format("{}: {}", fmt::join(names, ", "), help), take);
-}
-
-template <class Entry> Choices<std::string> names_in(const std::vector<Entry>& table) {
-  Choices<std::string> names;
-  for (const Entry& entry : table) names.emplace_back(entry.name, entry.name);
-  return names;
 }
 
 // ---- Groups of options
@@ -144,37 +147,39 @@ CLI::Option* add_output(CLI::App& app, const std::string& name, GaugeOutput& out
   return format;
 }
 
-void add_quarks(CLI::App& app, QuarkRequest& quarks) {
-  add_choice(app, "--action", quarks.action, names_in(action_table()), "the kind of quark; laplace is for eigen alone")
-      ->required();
-  for (const ParameterEntry& parameter : parameter_table()) {
-    const std::string name = "--" + parameter.name;
-    add_text(app, name, parameter.whole ? "N" : "X",
-             fmt::format("{} (for {})", parameter.help, actions_with(parameter.name)),
-             [name, &parameter, &quarks](const std::string& text) {
-               quarks.parameters[parameter.name] = parameter_value(parameter, name, text);
-             });
-  }
+std::string quark_help(const Member& member) {
+  return fmt::format("{} (for {})", member.help, actions_with(member.name));
 }
 
-void add_solver(CLI::App& app, SolverRequest& solver) {
-  add_choice(app, "--solver", solver.name, names_in(solver_table()), "the method (default: suits the action)");
-  add_text(app, "--tol", "X",
-           fmt::format("Bound on |b - Mx|/|b|; each time slice gets 3/4 of its digits (default: {})", solver.tolerance),
-           [&solver](const std::string& text) {
-             solver.tolerance = real_number("--tol", text, Sign::positive);
-             require(solver.tolerance < 1, "--tol is '{}'; it must be below 1", text);
-           });
-  add_whole(app, "--max-iter", solver.max_iterations, 1,
-            fmt::format("Most iterations for a source (default: {})", solver.max_iterations));
-  add_choice(app, "--sloppy", solver.sloppy,
-             Choices<Format>{{"double", Format::f64}, {"single", Format::f32}, {"half", Format::i16}},
-             "precision of the iterations (default: suits the device and the solver)");
-  MultigridRequest& mg = solver.multigrid;
-  add_path(app, "--mg-settings", mg.settings, "Read multigrid's settings; those that it leaves out are automatic");
-  add_path(app, "--mg-save-settings", mg.save_settings, "Write the settings that multigrid used");
-  add_path(app, "--mg-vectors", mg.vectors, "Read multigrid's near-null vectors, and do not search for them");
-  add_path(app, "--mg-save-vectors", mg.save_vectors, "Write those vectors");
+std::string solver_help(const Member& member) {
+  return fmt::format("{} (default: {})", member.help, number_in(member).value_or(0));
+}
+
+// An option for each member that is offered. `help` is for those that are numbers.
+std::shared_ptr<const Given> add_members(CLI::App& app, const Members& members, std::string (*help)(const Member&)) {
+  const auto given = std::make_shared<Given>();
+  for (const Member& member : offered(members)) {
+    const auto* choice = std::get_if<Choice>(&member.value);
+    const char* kind = choice != nullptr ? "NAME" : std::holds_alternative<int*>(member.value) ? "N" : "X";
+    add_text(app, option_name(member.name), kind,
+             choice != nullptr ? fmt::format("{}: {}", fmt::join(choice->offered, ", "), member.help) : help(member),
+             [member, given](const std::string& text) {
+               set_member(member, text);
+               given->insert(member.name);
+             })
+        ->required(member.name == "action");
+  }
+  return given;
+}
+
+void add_solver_files(CLI::App& app, SolverFiles& files) {
+  add_path(app, "--mg-settings", files.settings, "Read multigrid's settings; those that it leaves out are automatic");
+  add_path(app, "--mg-save-settings", files.save_settings, "Write the settings that multigrid used");
+  add_path(app, "--mg-vectors", files.vectors, "Read multigrid's near-null vectors, and do not search for them");
+  add_path(app, "--mg-save-vectors", files.save_vectors, "Write those vectors");
+  add_path(app, "--modes", files.modes, "Read the modes of --deflate, and do not compute them");
+  add_path(app, "--save-modes", files.save_modes, "Write those modes");
+  add_path(app, "--guess", files.guess, "Start from the solutions in a propagator file");
 }
 
 // ---- Commands
@@ -192,7 +197,7 @@ Run add_generate(CLI::App& app) {
   const auto output = std::make_shared<GaugeOutput>(GaugeOutput{"", OutputFormat::ildg, {}});
   add_extents(app, "--dim", ensemble->extents, "The extents, each even")->required()->option_text("X Y Z T REQUIRED");
   add_text(app, "--beta", "X", "The coupling of the Wilson action, 6/g^2", [ensemble](const std::string& text) {
-    ensemble->beta = real_number("--beta", text, Sign::not_negative);
+    ensemble->beta = real_number("--beta", text, Limits::from(0));
   })->required();
   add_whole(app, "--sweeps", ensemble->sweeps, 0, "Heatbath sweeps, starting from unit links")->required();
   add_whole(app, "--overrelax", ensemble->overrelaxations, 0,
@@ -225,28 +230,38 @@ Run add_pion(CLI::App& app) {
   const auto input = std::make_shared<GaugeInput>();
   const auto pion = std::make_shared<PionRequest>();
   add_input(app, "FILE", *input);
-  add_quarks(app, pion->quarks);
-  add_solver(app, pion->solver);
+  const auto of_quarks = add_members(app, members_of(pion->quarks), quark_help);
+  const auto of_solver = add_members(app, members_of(pion->solver), solver_help);
+  add_solver_files(app, pion->files);
   add_path(app, "--save", pion->save, "Write the 12 solutions as a SciDAC propagator (not for staggered quarks)");
   app.add_flag("--json", pion->json, "Print one JSON object");
-  return [=](const JobRequest& job) { return run_pion(job, *input, *pion); };
+  return [=](const JobRequest& job) {
+    check_quark_options(pion->quarks, *of_quarks);
+    SolverSpec& solver = pion->solver;
+    if (!of_solver->contains("solver") && solver.deflation.modes == 0)
+      solver.method = traits_of(pion->quarks).usual_method;
+    return run_pion(job, *input, *pion);
+  };
 }
 
 Run add_eigen(CLI::App& app) {
   const auto input = std::make_shared<GaugeInput>();
   const auto asked = std::make_shared<SpectrumRequest>();
   add_input(app, "FILE", *input);
-  add_quarks(app, asked->quarks);
+  const auto of_quarks = add_members(app, members_of(asked->quarks), quark_help);
   add_whole(app, "--count", asked->count, 1, "How many eigenvalues")->required();
   app.add_flag("--largest", asked->largest, "The largest ones, instead of the smallest");
   app.add_flag("--even-odd", asked->even_odd, "Of the operator on the even sites that CG iterates on");
   add_text(app, "--tol", "X", fmt::format("Bound on |Av - lambda v| (default: {})", asked->tolerance),
-           [asked](const std::string& text) { asked->tolerance = real_number("--tol", text, Sign::positive); });
+           [asked](const std::string& text) { asked->tolerance = real_number("--tol", text, Limits::above(0)); });
   add_whole(app, "--max-restarts", asked->max_restarts, 0,
             fmt::format("Most restarts of Lanczos (default: {})", asked->max_restarts));
   add_path(app, "--save", asked->save, "Write the eigenvectors");
   app.add_flag("--json", asked->json, "Print one JSON object");
-  return [=](const JobRequest& job) { return run_eigen(job, *input, *asked); };
+  return [=](const JobRequest& job) {
+    check_quark_options(asked->quarks, *of_quarks);
+    return run_eigen(job, *input, *asked);
+  };
 }
 
 Run add_demo(CLI::App& /*app*/) { return run_demo; }
@@ -254,9 +269,12 @@ Run add_demo(CLI::App& /*app*/) { return run_demo; }
 Run add_bench(CLI::App& app) {
   const auto bench = std::make_shared<BenchRequest>();
   add_extents(app, "--dim", bench->extents, "The extents (default: 32 32 32 64 on a GPU, or else 8 8 8 16)");
-  add_choice(app, "--only", bench->only, Choices<std::string>{{"hop", "hop"}, {"blas", "blas"}, {"solver", "solver"}},
-             "one kind of benchmark");
-  add_whole(app, "--sources", bench->sources, 1, "Sources at once in hops and solvers (default: 1, and then 12)");
+  add_choice(app, "--only", bench->only,
+             Choices<std::string>{{"hop", "hop"}, {"blas", "blas"}, {"solver", "solver"}, {"call", "call"}},
+             "one kind of benchmark; whole calls are timed only if named");
+  add_path(app, "--gauge", bench->gauge, "Take the links from a gauge file, and do not generate them");
+  add_whole(app, "--sources", bench->sources, 1,
+            "Sources at once in hops, solvers and calls (default: 1, and then 12)");
   app.add_flag("--json", bench->json, "Print one JSON object");
   return [=](const JobRequest& job) { return run_bench(job, *bench); };
 }
@@ -274,7 +292,7 @@ constexpr std::array commands{
     Command{"pion", "Solve for a point-source propagator, and print the pion correlator", add_pion},
     Command{"eigen", "Find the lowest eigenvalues of M^dagger M, or of the Laplacian", add_eigen},
     Command{"demo", "Generate a small lattice, and compute a clover pion on it", add_demo},
-    Command{"bench", "Time hops, vector kernels and solvers against the memory bandwidth", add_bench},
+    Command{"bench", "Time hops, vector kernels, solvers and whole calls", add_bench},
 };
 
 constexpr const char* examples = R"(Examples:

@@ -2,11 +2,9 @@
 // how they go together, before its long computation. Each is collective, and returns the exit status.
 #pragma once
 
-#include "core/format.hpp"
-#include "core/geometry.hpp"
+#include "quarks/solver_spec.hpp"
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 
@@ -43,36 +41,27 @@ struct Ensemble {
   std::uint64_t seed = 1;
 };
 
-struct QuarkRequest {
-  std::string action;
-  std::map<std::string, double> parameters; // by the names of their options, without dashes
-};
-
 // Paths.
-struct MultigridRequest {
-  std::optional<std::string> settings;
+struct SolverFiles {
+  std::optional<std::string> settings; // these four are multigrid's
   std::optional<std::string> save_settings;
   std::optional<std::string> vectors;
   std::optional<std::string> save_vectors;
-};
-
-struct SolverRequest {
-  std::string name; // empty: the action's own
-  double tolerance = 1e-12;
-  int max_iterations = 50000;
-  std::optional<Format> sloppy;
-  MultigridRequest multigrid;
+  std::optional<std::string> modes; // these two are those of deflation
+  std::optional<std::string> save_modes;
+  std::optional<std::string> guess;
 };
 
 struct PionRequest {
-  QuarkRequest quarks;
-  SolverRequest solver;
+  OperatorSpec quarks;
+  SolverSpec solver;
+  SolverFiles files;
   std::optional<std::string> save;
   bool json = false;
 };
 
 struct SpectrumRequest {
-  QuarkRequest quarks;
+  OperatorSpec quarks;
   int count = 0;
   double tolerance = 1e-9;
   int max_restarts = 200;
@@ -84,8 +73,9 @@ struct SpectrumRequest {
 
 struct BenchRequest {
   std::optional<Extents> extents;
-  std::string only; // a kind of line, or empty for all
-  int sources = 0;  // in a batch; 0 times both 1 and 12
+  std::optional<std::string> gauge; // a file to take the links from
+  std::string only;                 // a kind of line, or empty for all but whole calls
+  int sources = 0;                  // in a batch; 0 times both 1 and 12
   bool json = false;
 };
 

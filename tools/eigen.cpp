@@ -1,11 +1,11 @@
 // eigen: one end of the spectrum of M^dagger M, or of M itself where that is Hermitian and positive.
 #include "core/error.hpp"
-#include "eigen/eigensolver.hpp"
 #include "eigen/files.hpp"
 #include "gauge/transform.hpp"
 #include "job.hpp"
 #include "outputs.hpp"
-#include "quarks.hpp"
+#include "quarks/memory.hpp"
+#include "quarks/spectrum.hpp"
 #include "report.hpp"
 
 #include <filesystem>
@@ -13,16 +13,16 @@
 namespace quiver::program {
 
 int run_eigen(const JobRequest& request, const GaugeInput& input, const SpectrumRequest& asked) {
-  const ActionEntry& entry = action_for(asked.quarks);
+  const OperatorTraits traits = traits_of(asked.quarks);
   std::error_code missing;
   require(!asked.save || !std::filesystem::equivalent(*asked.save, input.path, missing),
           "--save '{}' would replace the gauge file; choose another name", asked.save.value_or(""));
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
-  const Job job(request, header.extents, entry.reach);
-  job.require_memory(entry.bytes_per_site, link_bytes_per_site);
+  const Job job(request, header.extents, traits.reach);
+  job.require_memory(operator_bytes_per_site(asked.quarks), link_bytes_per_site);
   constexpr int spare = 4; // dimensions that Lanczos needs beside the wanted ones
   const std::int64_t numbers =
-      volume_of(header.extents) / (asked.even_odd ? 2 : 1) * entry.sources * slices_in(asked.quarks);
+      volume_of(header.extents) / (asked.even_odd ? 2 : 1) * traits.shape.cell * traits.shape.cells;
   require(asked.count <= numbers - spare, "--count is {}, but the operator has {} dimensions; the most is {}",
           asked.count, numbers, numbers - spare);
   Outputs outputs(job.comm());
@@ -32,28 +32,15 @@ int run_eigen(const JobRequest& request, const GaugeInput& input, const Spectrum
   GaugeField links = load_links(job, header).on_device;
   const auto start = std::chrono::steady_clock::now();
   reunitarise(links);
-  const Quarks quarks = entry.make(GaugeField(std::move(links)), asked.quarks.parameters); // frees them if it can
-  const DiracOperator& action = *quarks.action;
-  const FullOperator full(action);
-  const ReducedOperator reduced(action, {});
-  const LinearOperator& m = asked.even_odd ? static_cast<const LinearOperator&>(reduced) : full;
-  const Normal normal(m);
-  const bool as_it_is = entry.name == "laplace" || (asked.even_odd && action.reduced_is_hermitian());
+  const Quarks quarks(asked.quarks, GaugeField(std::move(links))); // frees them if it can
+  EigenSpec spec = usual_eigen_spec(quarks, asked.even_odd, asked.count, asked.tolerance);
+  spec.request.settings.spectrum = asked.largest ? Spectrum::largest_real : Spectrum::smallest_real;
+  spec.request.settings.max_restarts = asked.max_restarts;
+  const Eigenpairs pairs = find_eigenpairs(quarks, spec);
   const std::string name = asked.even_odd ? "M_pc" : "M";
-
-  // A GPU applies the operator to a batch at a fraction of the cost for each vector.
-  const int block = job.context.device.info().is_gpu ? std::clamp(asked.count / 4, 2, 8) : 2;
-  const Field like(job.lattice, action.shape(asked.even_odd ? 1 : 2), Format::f64, 0);
-  const Eigenpairs pairs = lanczos(as_it_is ? m : normal, like,
-                                   {.count = asked.count,
-                                    .spectrum = asked.largest ? Spectrum::largest_real : Spectrum::smallest_real,
-                                    .tolerance = asked.tolerance,
-                                    .block = block,
-                                    .max_restarts = asked.max_restarts,
-                                    .acceleration = Acceleration{}});
   const SpectrumResult result{
       asked,         job.lattice.global(),
-      job.machine(), as_it_is ? name : fmt::format("{0}^dagger {0}", name),
+      job.machine(), spec.normal ? fmt::format("{0}^dagger {0}", name) : name,
       pairs,         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
   job.print(asked.json ? spectrum_json(result) : spectrum_text(result));
   if (!pairs.converged) {

@@ -1,16 +1,14 @@
 // pion and demo: C(t) is the sum of |S(x, t)|^2 over space and all components, for unit sources at the origin.
 #include "core/error.hpp"
-#include "fields/field_transfer.hpp"
+#include "eigen/files.hpp"
 #include "gauge/transform.hpp"
 #include "io/propagator_file.hpp"
-#include "job.hpp"
-#include "multigrid_solver.hpp"
+#include "member_options.hpp"
 #include "progress_line.hpp"
-#include "propagator.hpp"
+#include "quarks/memory.hpp"
 #include "quarks/time_slices.hpp"
 #include "report.hpp"
-
-#include <filesystem>
+#include "solver_files.hpp"
 
 namespace quiver::program {
 namespace {
@@ -18,15 +16,17 @@ namespace {
 constexpr SpinorLayout as_in_files{.order = SiteOrder::natural};
 
 // All sources at once if the device's total memory and QUDA_MAX_MULTI_RHS allow it, or else equal batches. Throws if
-// not even one fits. `hierarchy` is multigrid's memory for each site.
-int batch_size(const Job& job, const QuarkRequest& quarks, const SolverRequest& solver, double hierarchy = 0) {
-  const ActionEntry& action = action_for(quarks);
-  const double per_source = Propagator::bytes_per_site(solver.name, action.sources * slices_in(quarks));
-  const double spare = job.require_memory(action.bytes_per_site + hierarchy + per_source, link_bytes_per_site);
+// not even one fits.
+int batch_size(const Job& job, const PionRequest& pion) {
+  const int sources = traits_of(pion.quarks).shape.cell;
+  const SolverMemory solver = solver_memory(pion.quarks, pion.solver, job.lattice);
+  const double per_source = solver.per_source / job.lattice.volume();
+  const double spare = job.require_memory(
+      operator_bytes_per_site(pion.quarks) + solver.kept / job.lattice.volume() + per_source, link_bytes_per_site);
   const int limit = job.context.options.max_batch;
-  const int most = static_cast<int>(std::min<double>(1 + spare / per_source, limit > 0 ? limit : action.sources));
-  const int batches = (action.sources + most - 1) / most;
-  return (action.sources + batches - 1) / batches;
+  const int most = static_cast<int>(std::min<double>(1 + spare / per_source, limit > 0 ? limit : sources));
+  const int batches = (sources + most - 1) / most;
+  return (sources + batches - 1) / batches;
 }
 
 // `host` is one vector's worth of memory.
@@ -55,22 +55,29 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
     job.lattice.context().device.synchronize();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  const ActionEntry& action = action_for(request.quarks);
+  const int sources = traits_of(request.quarks).shape.cell;
   reunitarise(links);
-  const Quarks quarks = action.make(GaugeField(std::move(links)), request.quarks.parameters);
+  Solver solver(Quarks(request.quarks, GaugeField(std::move(links))), request.solver, option_name);
   const double before_setup = elapsed();
-  const Propagator propagator(quarks, request.solver);
+  solver.set_up();
 
-  PionResult result{
-      request, job.lattice.global(),         job.machine(),           std::vector<double>(job.lattice.global()[3]), {},
-      0,       propagator.solver().settings, elapsed() - before_setup};
-  std::vector<double> host(std::size_t{2} * action.sources * job.lattice.volume());
+  const auto& hierarchy = solver.kept().hierarchy;
+  PionResult result{.request = request,
+                    .extents = job.lattice.global(),
+                    .machine = job.machine(),
+                    .correlator = std::vector<double>(job.lattice.global()[3]),
+                    .report = {},
+                    .seconds = 0,
+                    .multigrid_settings = hierarchy ? to_text(hierarchy->settings()) : "",
+                    .setup_seconds = elapsed() - before_setup};
+  std::vector<double> host(std::size_t{2} * sources * job.lattice.volume());
   ProgressLine progress(job.prints());
-  for (int first = 0; first < action.sources; first += batch) {
-    Field b(job.lattice, Shape{action.sources, 2}, Format::f64, std::min(batch, action.sources - first));
+  for (int first = 0; first < sources; first += batch) {
+    Field b(job.lattice, Shape{sources, 2}, Format::f64, std::min(batch, sources - first));
     set_point_sources(b, first, host);
-    Field x = b.like();
-    const SolveReport report = propagator.solve(x, b, [&](int iteration, double residual) {
+    const std::optional<std::string>& guess = request.files.guess;
+    Field x = guess ? read_vectors(*guess, b, Parity::even, b.size(), GammaBasis::degrand_rossi, first) : b.like();
+    const SolveReport report = solver.solve(x, b, [&](int iteration, double residual) {
       progress.show(fmt::format("sources {} to {}: iteration {}, residual {:.1e}", first, first + b.size() - 1,
                                 iteration, residual));
     });
@@ -89,52 +96,22 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
   const int status = conclude(job, result);
   if (status != EXIT_SUCCESS) return status;
   if (writer != nullptr) writer->commit();
-  propagator.solver().save();
+  save_files(solver, request.files);
   return status;
-}
-
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code missing;
-  const auto whole = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), missing);
-  };
-  return std::filesystem::equivalent(a, b, missing) || (whole(a) == whole(b) && !missing);
-}
-
-// An output may replace the input of its own kind, and no other file of this run.
-void check_outputs(const PionRequest& pion, const GaugeInput& input, const ActionEntry& action) {
-  require(!pion.save || action.sources == PropagatorWriter::solutions,
-          "--save does not apply to --action {}: a propagator file holds {} solutions with four spins", action.name,
-          PropagatorWriter::solutions);
-  struct Kind {
-    const char* name;
-    const char* option;
-    std::optional<std::string> read, written;
-  };
-  const MultigridRequest& mg = pion.solver.multigrid;
-  const std::array kinds{Kind{"gauge", "", input.path, {}}, Kind{"propagator", "--save", {}, pion.save},
-                         Kind{"settings", "--mg-save-settings", mg.settings, mg.save_settings},
-                         Kind{"vector", "--mg-save-vectors", mg.vectors, mg.save_vectors}};
-  for (const Kind& kind : kinds)
-    for (const Kind& other : kinds)
-      for (const auto& path : {other.read, other.written})
-        if (&kind != &other && kind.written && path && same_file(*kind.written, *path))
-          fail("{} '{}' would replace the {} file; choose another name", kind.option, *kind.written, other.name);
 }
 
 } // namespace
 
 int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pion) {
-  const ActionEntry& action = action_for(pion.quarks);
-  require(action.name != "laplace", "--action laplace is not a quark, and has no pion; it is for quiver eigen");
-  if (pion.solver.name.empty()) pion.solver.name = action.solver;
-  check_multigrid_options(pion.solver, action);
-  check_outputs(pion, input, action);
+  require(pion.quarks.kind != QuarkKind::laplace,
+          "--action laplace is not a quark, and has no pion; it is for quiver eigen");
+  check(pion.solver, pion.quarks, option_name);
+  check_files(pion, input);
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
-  const Job job(request, header.extents, action.reach);
+  const Job job(request, header.extents, traits_of(pion.quarks).reach);
   Outputs outputs(job.comm());
-  const double hierarchy = pion.solver.name == multigrid_name ? plan_multigrid(job, pion.solver.multigrid, outputs) : 0;
-  const int batch = batch_size(job, pion.quarks, pion.solver, hierarchy);
+  prepare_files(pion, job, outputs);
+  const int batch = batch_size(job, pion);
   std::unique_ptr<PropagatorWriter> writer;
   if (pion.save) {
     constexpr int reals = 2 + PropagatorWriter::solutions * PropagatorWriter::reals_per_site; // with the source
@@ -153,12 +130,12 @@ int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pio
 int run_demo(const JobRequest& request) {
   const Ensemble ensemble{.extents = {6, 6, 6, 16}, .beta = 5.7, .sweeps = 20, .overrelaxations = 1};
   PionRequest pion;
-  pion.quarks = {"clover", {{"kappa", 0.13}, {"csw", 1.57}}};
-  pion.solver.name = action_for(pion.quarks).solver;
+  pion.quarks = {.kind = QuarkKind::clover, .csw = 1.57, .kappa = 0.13};
+  pion.solver.method = traits_of(pion.quarks).usual_method;
   pion.solver.tolerance = 1e-10;
 
   const Job job(request, ensemble.extents);
-  const int batch = batch_size(job, pion.quarks, pion.solver);
+  const int batch = batch_size(job, pion);
   job.print(fmt::format("Generating a quenched {} lattice: beta {}, {} sweeps", to_string(ensemble.extents),
                         ensemble.beta, ensemble.sweeps));
   GaugeField links = generate_links(job, ensemble);

@@ -3,8 +3,8 @@
 #include "bench.hpp"
 #include "eigen/eigensolver.hpp"
 #include "job.hpp"
-#include "quarks.hpp"
-#include "quarks/inverse.hpp"
+#include "member_options.hpp"
+#include "quarks/passes.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -27,12 +27,26 @@ std::string without_last_newline(std::string text) {
   return text;
 }
 
-Json quarks_json(const Extents& extents, const QuarkRequest& quarks) {
-  Json json{{"dims", extents}, {"action", quarks.action}};
-  for (const auto& [name, value] : quarks.parameters)
-    json[name] = name == "ls" || name == "directions" ? Json(std::lround(value)) : Json(value);
+void put_members(Json& json, const Members& members) {
+  for (const Member& member : offered(members)) {
+    if (member.need == Need::none) continue;
+    Json& entry = json[std::string(member.name)];
+    if (const auto* choice = std::get_if<Choice>(&member.value))
+      entry = choice->chosen;
+    else if (const auto* whole = std::get_if<int*>(&member.value))
+      entry = **whole;
+    else
+      entry = number_in(member).value_or(0);
+  }
+}
+
+Json quarks_json(const Extents& extents, OperatorSpec quarks) {
+  Json json{{"dims", extents}};
+  put_members(json, members_of(quarks));
   return json;
 }
+
+bool sets_up(const SolverSpec& solver) { return solver.multigrid || solver.deflation.modes > 0; }
 
 const char* byte_order_of(const GaugeHeader& header) {
   return header.byte_order == std::endian::big ? "big" : "little";
@@ -53,6 +67,16 @@ std::optional<double> effective_mass(const std::vector<double>& correlator, int 
     ((from - to) * (log_two_cosh(m * from) - log_two_cosh(m * to)) < fall ? low : high) = m;
   }
   return low;
+}
+
+std::string calls_text(const std::vector<CallLine>& calls) {
+  std::string text = fmt::format("\nWhole calls, with host arrays in and out:\n\n{:<26}{:>7}{:>12}{:>14}{:>12}\n", "",
+                                 "sources", "seconds", "with tuning", "iterations");
+  const auto unless_zero = [](int count) { return count > 0 ? std::to_string(count) : "-"; };
+  for (const CallLine& line : calls)
+    text += fmt::format("{:<26}{:>7}{:>12.4f}{:>14.4f}{:>12}\n", line.name, unless_zero(line.sources), line.seconds,
+                        line.first_seconds, unless_zero(line.iterations));
+  return text;
 }
 
 } // namespace
@@ -91,6 +115,7 @@ std::string info_json(const GaugeHeader& header, const Observables& means) {
 std::string bench_text(const BenchResult& result) {
   std::string text = row("lattice", to_string(result.extents)) + row("device", result.machine) +
                      row("copy", fmt::format("{:.0f} GB/s, read plus write", 1e-9 * result.bandwidth));
+  if (!result.calls.empty()) return without_last_newline(text + calls_text(result.calls));
   text += "\nFor one source, and for solvers one iteration:\n\n";
   text += fmt::format("{:<24}{:<11}{:>7}{:>14}{:>11}{:>14}{:>12}\n", "", "precision", "sources", "microseconds",
                       "ns a site", "of the copy", "iterations");
@@ -115,17 +140,23 @@ std::string bench_json(const BenchResult& result) {
                                                   {"fraction_of_copy", line.bytes / line.seconds / result.bandwidth}});
     if (line.iterations > 0) entry["iterations"] = line.iterations;
   }
+  for (const CallLine& line : result.calls)
+    json["calls"].push_back({{"name", line.name},
+                             {"sources", line.sources},
+                             {"seconds", line.seconds},
+                             {"first_seconds", line.first_seconds},
+                             {"iterations", line.iterations}});
   return text_of(json);
 }
 
 std::string pion_text(const PionResult& result) {
-  const SolverRequest& solver = result.request.solver;
+  const SolverSpec& solver = result.request.solver;
   std::string text = row("lattice", to_string(result.extents)) + row("action", describe(result.request.quarks)) +
-                     row("solver", fmt::format("{}, tolerance {}", solver.name, solver.tolerance)) +
+                     row("solver", fmt::format("{}, tolerance {}", solver_name(solver), solver.tolerance)) +
                      row("device", result.machine) + row("time", fmt::format("{:.2f} s", result.seconds));
-  if (!result.multigrid_settings.empty())
-    text +=
-        row("  set-up", fmt::format("{:.2f} s", result.setup_seconds)) + row("multigrid", result.multigrid_settings);
+  if (sets_up(solver)) text += row("  set-up", fmt::format("{:.2f} s", result.setup_seconds));
+  if (solver.multigrid) text += row("multigrid", result.multigrid_settings);
+  if (solver.deflation.modes > 0) text += row("deflation", fmt::format("{} modes", solver.deflation.modes));
   text += "\nsource  iterations  true residual\n";
   for (int k = 0; const Ending& e : result.report.endings)
     text += fmt::format("{:>6}  {:>10}  {:>13.2e}{}\n", k++, e.iterations, e.true_residual,
@@ -142,14 +173,12 @@ std::string pion_text(const PionResult& result) {
 std::string pion_json(const PionResult& result) {
   const PionRequest& request = result.request;
   Json json = quarks_json(result.extents, request.quarks);
-  json["solver"] = request.solver.name;
-  json["tolerance"] = request.solver.tolerance;
+  SolverSpec solver = request.solver;
+  put_members(json, members_of(solver));
   json["converged"] = result.report.converged();
   json["seconds"] = result.seconds;
-  if (!result.multigrid_settings.empty()) {
-    json["setup_seconds"] = result.setup_seconds;
-    json["multigrid"] = Json::parse(result.multigrid_settings);
-  }
+  if (sets_up(solver)) json["setup_seconds"] = result.setup_seconds;
+  if (solver.multigrid) json["multigrid"] = Json::parse(result.multigrid_settings);
   for (const Ending& ending : result.report.endings) {
     json["iterations"].push_back(ending.iterations);
     json["true_residual"].push_back(ending.true_residual);
@@ -191,15 +220,16 @@ std::string spectrum_json(const SpectrumResult& result) {
 std::string pion_failure(const PionResult& result) {
   const std::vector<Ending>& endings = result.report.endings;
   const Ending& first = *std::ranges::find_if(endings, [](const Ending& e) { return e.reason != Reason::converged; });
-  const SolverRequest& solver = result.request.solver;
-  const bool saves = result.request.save || solver.multigrid.save_settings || solver.multigrid.save_vectors;
-  const std::string advice =
-      first.reason == Reason::iteration_limit
-          ? fmt::format("a --max-iter above {}, or another --solver than {}", solver.max_iterations, solver.name)
-      : first.reason == Reason::stalled && first.true_residual < 1e-3
-          ? "a larger --tol"
-          : fmt::format("another --solver than {}, or other parameters than {}", solver.name,
-                        describe(result.request.quarks));
+  const SolverSpec& solver = result.request.solver;
+  const SolverFiles& files = result.request.files;
+  const bool saves = result.request.save || files.save_settings || files.save_vectors || files.save_modes;
+  const std::string advice = first.reason == Reason::iteration_limit
+                                 ? fmt::format("a --max-iter above {}, or another --solver than {}",
+                                               solver.max_iterations, solver_name(solver))
+                             : first.reason == Reason::stalled && first.true_residual < 1e-3
+                                 ? "a larger --tol"
+                                 : fmt::format("another --solver than {}, or other parameters than {}",
+                                               solver_name(solver), describe(result.request.quarks));
   return fmt::format("{}; try {}{}", describe_failure(result.report, solver.tolerance, "--tol"), advice,
                      saves ? ". The results are not saved" : "");
 }

@@ -20,14 +20,14 @@ std::string info_text(const GaugeHeader& header, const Observables& means);
 std::string info_json(const GaugeHeader& header, const Observables& means);
 
 struct PionResult {
-  PionRequest request; // with the solver's name filled in
+  PionRequest request;
   Extents extents;
   std::string machine;
   std::vector<double> correlator;
   SolveReport report;
   double seconds;
   std::string multigrid_settings; // JSON; empty for other solvers
-  double setup_seconds;           // the part of `seconds` that went to multigrid's set-up
+  double setup_seconds;           // the part of `seconds` that went to a hierarchy or a deflation space
 };
 
 std::string pion_text(const PionResult& result);

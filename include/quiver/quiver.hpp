@@ -6,7 +6,8 @@
 // the middle of a solve ends the job.
 //
 // Arrays hold this rank's sites, with x running fastest and t slowest. A site of links is U_x, U_y, U_z and U_t, each
-// row by row. A site of a vector is 4 spins of 3 colours in the DeGrand-Rossi basis, or 3 colours for staggered quarks.
+// row by row. A site of a vector is 4 spins of 3 colours in the DeGrand-Rossi basis, or 3 colours for staggered quarks
+// and the Laplacian. A vector with a fifth dimension holds its slices one after another.
 #pragma once
 
 #include <array>
@@ -26,6 +27,7 @@ struct OperatorState;
 struct VectorsState;
 struct ReportState;
 struct SolverState;
+struct EigenpairsState;
 } // namespace quiver::detail
 
 #pragma GCC visibility push(default)
@@ -102,6 +104,12 @@ public:
   // M = 2 mass - D, with MILC's phases. hisq smears the links itself.
   static Operator staggered(const Links& links, double mass, TimeBoundary time = TimeBoundary::antiperiodic);
   static Operator hisq(const Links& links, double mass, TimeBoundary time = TimeBoundary::antiperiodic);
+  // M = 2 kappa_b [(b5 D_W + 1) + (c5 D_W - 1) H] on `ls` slices, where D_W = 4 - m5 - D / 2, H hops in the fifth
+  // dimension, and 2 kappa_b = 1 / (b5 (4 - m5) + 1). m5 is the height of the wall.
+  static Operator mobius(const Links& links, double mass, double m5, int ls, double b5, double c5,
+                         TimeBoundary time = TimeBoundary::antiperiodic);
+  // M is minus the covariant Laplacian in 3 or 4 directions, over twice their number. It is periodic in time too.
+  static Operator laplace(const Links& links, int directions = 4);
 
   // out = M in, and out = M^dagger in. The batches are distinct, and of one size.
   void apply(Vectors& out, const Vectors& in) const;
@@ -118,6 +126,8 @@ class Vectors {
 public:
   // From 1 to 128 vectors of zeros.
   Vectors(const Operator& like, int count);
+  // The same with four spins and four dimensions, as for Wilson quarks or those on the walls of a Moebius operator.
+  Vectors(const Lattice& lattice, int count);
 
   [[nodiscard]] int count() const;
   // The complex numbers in this rank's part of one vector.
@@ -159,7 +169,7 @@ private:
 enum class Method {
   cg,
   bicgstab,
-  multigrid // for Wilson, clover and twisted quarks
+  multigrid // for Wilson, clover and twisted quarks, and the Laplacian
 };
 
 // Even-odd preconditioned, in mixed precision.
@@ -167,15 +177,63 @@ class Solver {
 public:
   // Does any set-up, once for all solves.
   Solver(const Operator& matrix, Method method);
+  // Multigrid with the vectors and the settings of files that were saved. Either name may be empty. Vectors of other
+  // links give way to new ones, with a warning.
+  static Solver multigrid(const Operator& matrix, const std::string& vector_file,
+                          const std::string& settings_file = "");
+  // CG, deflated with the lowest modes of the matrix that it iterates on. It finds them, or reads them from a file; the
+  // same holds for vectors of other links.
+  static Solver deflated(const Operator& matrix, int modes, const std::string& vector_file = "");
+
+  // Goes on with another mass or other links, on the same lattice and with the same spins. A hierarchy or a deflation
+  // space follows a small change at a fraction of the cost of a set-up. After a large one, a later solve renews it.
+  void update(const Operator& matrix);
 
   // Solves M x = b until r = b - M x has |r| <= tolerance |b|, and on each time slice t
   // |r|_t / |b| <= tolerance^(3/4) |x|_t / |x|, so that x is accurate even where it has decayed far below the
   // tolerance. What x held is ignored. The batches are distinct, and of one size.
+  //
+  // For a Moebius operator x and b may have four dimensions. They are then the quarks on the walls, and the tolerance
+  // is that of the five-dimensional system.
   Report solve(Vectors& x, const Vectors& b, double tolerance, int max_iterations = 50000) const;
+  // The same, starting from what x holds, which has all the dimensions of the operator.
+  Report improve(Vectors& x, const Vectors& b, double tolerance, int max_iterations = 50000) const;
+
+  // Write multigrid's vectors or the deflation space, and multigrid's settings.
+  void save_vectors(const std::string& path) const;
+  void save_settings(const std::string& path) const;
+  // This rank's device memory in a hierarchy or a deflation space.
+  [[nodiscard]] std::size_t bytes() const;
 
 private:
   friend detail::Access;
+  Solver() = default;
   std::shared_ptr<detail::SolverState> state_;
+};
+
+// Whether an eigenproblem is that of M, or of its even-odd form on the even sites.
+enum class Sites { all, even };
+
+// The lowest eigenpairs of K^dagger K, where K is M or its even-odd form. Where K is Hermitian and positive, as for the
+// Laplacian and for staggered quarks on the even sites, they are those of K. Not converging is a result, not an error.
+class Eigenpairs {
+public:
+  // The tolerance bounds |A v - lambda v|, with |v| = 1.
+  Eigenpairs(const Operator& matrix, int count, double tolerance = 1e-9, Sites sites = Sites::all);
+
+  [[nodiscard]] bool converged() const;
+  [[nodiscard]] int count() const;
+  // In rising order.
+  [[nodiscard]] double value(int k) const;
+  [[nodiscard]] double residual(int k) const;
+  // As Vectors::get gives it. With Sites::even, the odd sites are zero.
+  [[nodiscard]] std::vector<std::complex<double>> vector(int k) const;
+  // As a SciDAC file.
+  void save(const std::string& path) const;
+
+private:
+  friend detail::Access;
+  std::shared_ptr<detail::EigenpairsState> state_;
 };
 
 } // namespace quiver::v1

@@ -6,6 +6,7 @@
 //   other half  x_q = A_q^-1 (b_q + kappa D_qp x_p)
 #pragma once
 
+#include "core/interval.hpp"
 #include "dirac/linear_operator.hpp"
 
 namespace quiver {
@@ -24,6 +25,8 @@ public:
   [[nodiscard]] virtual Shape shape(int parities) const = 0;
   // Then CG runs on M_pc itself.
   [[nodiscard]] virtual bool reduced_is_hermitian() const { return false; }
+  // About where its eigenvalues then lie, if the quark mass tells. They are those of M^dagger M too.
+  [[nodiscard]] virtual std::optional<Interval> reduced_spectrum() const { return {}; }
 
   // The hop onto one parity, as dslashQuda defines it for this action.
   virtual void hop(Field& out, const Field& in, Parity to, Dagger dagger) const = 0;

@@ -26,6 +26,10 @@ public:
   [[nodiscard]] const Lattice& lattice() const override { return links_.lattice(); }
   [[nodiscard]] Shape shape(int parities) const override { return Shape::staggered(parities); }
   [[nodiscard]] bool reduced_is_hermitian() const override { return true; }
+  // D has a norm of 4 on unit links, and 14 / 3 with the Naik term.
+  [[nodiscard]] std::optional<Interval> reduced_spectrum() const override {
+    return Interval{4 * (mass() * mass()), 4 * (mass() * mass()) + 20};
+  }
 
   // D
   void hop(Field& out, const Field& in, Parity to, Dagger dagger) const override;

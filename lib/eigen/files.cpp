@@ -76,12 +76,12 @@ StoredVectors describe_vectors(const std::string& path, const Communicator& comm
   return {file.set(), file.states_basis()};
 }
 
-Field read_vectors(const std::string& path, const Field& like, Parity parity, int count, GammaBasis basis) {
+Field read_vectors(const std::string& path, const Field& like, Parity parity, int count, GammaBasis basis, int first) {
   const Communicator& comm = like.context().comm;
-  const FileOrder order(like, parity, count, 8 * bytes_per_real(like.format()));
+  const FileOrder order(like, parity, first + count, 8 * bytes_per_real(like.format()));
   const VectorSet& wanted = order.set();
   const auto room_for = [&](const VectorSet& found, bool has_the_sites) {
-    require(has_the_sites && found.numbers == wanted.numbers && found.count >= count,
+    require(has_the_sites && found.numbers == wanted.numbers && found.count >= wanted.count,
             "'{}' holds {}, but {} are needed", path, to_string(found), to_string(wanted));
     return like.like(like.format(), count);
   };
@@ -90,6 +90,7 @@ Field read_vectors(const std::string& path, const Field& like, Parity parity, in
     const VectorSet& found = file.sets().front();
     Field vectors =
         room_for(found, found.extents == wanted.extents && (!found.parity || found.parity == wanted.parity));
+    for (int k = 0; k < first; k++) (void)file.next_wide(found, order.part());
     for (int k = 0; k < count; k++) order.upload_to(vectors, k, file.next_wide(found, order.part()), basis);
     return vectors;
   }
@@ -99,7 +100,7 @@ Field read_vectors(const std::string& path, const Field& like, Parity parity, in
   constexpr std::size_t host_bytes = std::size_t{1} << 31; // for the vectors of one pass through a record
   const int most = static_cast<int>(std::max<std::size_t>(host_bytes / like.like(Format::f64, 0).vector_bytes(), 1));
   for (int k = 0; k < count;)
-    for (const WideNumbers& stored : file.read(k, std::min(most, count - k), order.part(), wanted.parity))
+    for (const WideNumbers& stored : file.read(first + k, std::min(most, count - k), order.part(), wanted.parity))
       order.upload_to(vectors, k++, stored, basis);
   return vectors;
 }

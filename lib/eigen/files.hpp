@@ -22,8 +22,8 @@ struct StoredVectors {
 // Of a Quiver or SciDAC file. Throws if it is neither, or is damaged.
 StoredVectors describe_vectors(const std::string& path, const Communicator& comm);
 
-// The first `count` vectors of such a file, in the shape and format of `like`. A file of both parities can give one.
+// `count` vectors of such a file, in the shape and format of `like`. A file of both parities can give one.
 Field read_vectors(const std::string& path, const Field& like, Parity parity, int count,
-                   GammaBasis basis = GammaBasis::degrand_rossi);
+                   GammaBasis basis = GammaBasis::degrand_rossi, int first = 0);
 
 } // namespace quiver

@@ -105,7 +105,8 @@ Eigenpairs eigenpairs(const LinearOperator& matrix, const Field& like, const Eig
   Eigenpairs pairs = request.load.empty() ? computed(matrix, like, request) : loaded_or_replaced(matrix, like, request);
   const bool may_miss = !request.require_convergence || (request.to_deflate && !request.load.empty());
   require(pairs.converged || may_miss, "{}", pairs.ending);
-  pairs.converged ? context.log.print(Verbosity::summarize, pairs.ending) : context.log.warn(pairs.ending);
+  if (request.announced)
+    pairs.converged ? context.log.print(Verbosity::summarize, pairs.ending) : context.log.warn(pairs.ending);
   if (!request.save.empty()) write_eigenpairs(request.save, pairs, request.parity, request.save_bits);
   if (request.to_deflate && pairs.vectors.format() != like.format())
     return rounded(matrix, std::move(pairs), like.format());

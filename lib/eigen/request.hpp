@@ -11,6 +11,7 @@ struct EigenRequest {
   // The pairs are only to deflate: they return to the first format, and those of a file need not meet the tolerance.
   bool to_deflate = false;
   bool require_convergence = true; // throw if they do not converge, rather than warn
+  bool announced = true;           // whether the ending is printed
 
   // Read the vectors, and compute only their eigenvalues. New ones are computed if these are too rough to deflate, or
   // miss a tolerance that is required.

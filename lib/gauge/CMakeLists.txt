@@ -1,1 +1,1 @@
-quiver_layer(gauge KERNELS heatbath.cpp observables.cpp smearing.cpp transform.cpp USES fields)
+quiver_layer(gauge SOURCES smear_arrays.cpp KERNELS heatbath.cpp observables.cpp smearing.cpp transform.cpp USES fields)

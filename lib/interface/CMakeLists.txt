@@ -3,39 +3,38 @@ include(${PROJECT_SOURCE_DIR}/cmake/PublicHeaders.cmake)
 # An object library, so that the test programs can reach what libquda.so hides.
 add_library(
   quiver_interface OBJECT
-  action.cpp
   additions.cpp
   benchmark.cpp
-  chrono.cpp
   clover.cpp
-  deflation.cpp
-  eigen_settings.cpp
   eigensolve.cpp
   file_links.cpp
   gauge.cpp
   guard.cpp
   invert.cpp
-  multi_shift.cpp
-  multi_source.cpp
+  member_names.cpp
   multigrid.cpp
+  normalisation.cpp
   operators.cpp
   param_defaults.cpp
   param_log.cpp
   param_names.cpp
   param_print.cpp
+  resident.cpp
   session.cpp
   smearing.cpp
-  solver_settings.cpp
   start.cpp
+  to_eigenproblem.cpp
+  to_operator.cpp
+  to_solver.cpp
   translate.cpp)
 target_sources(quiver_interface PRIVATE milc/clover.cpp milc/link_cache.cpp milc/measure.cpp milc/params.cpp
                                         milc/spaces.cpp milc/staggered.cpp milc/start.cpp milc/unsupported.cpp)
-target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_gauge quiver_multigrid)
+target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_quarks)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-set_source_files_properties(additions.cpp PROPERTIES COMPILE_DEFINITIONS QUIVER_PROJECT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(quiver_interface PRIVATE QUIVER_PROJECT_VERSION="${PROJECT_VERSION}")
 
-add_library(quda SHARED cxx/fields.cpp cxx/solver.cpp)
-target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface quiver_quarks)
+add_library(quda SHARED cxx/fields.cpp cxx/solver.cpp cxx/spectrum.cpp)
+target_link_libraries(quda PUBLIC $<BUILD_INTERFACE:quiver_headers> PRIVATE quiver_interface)
 # The public C++ classes have the names of internal ones, so the files that define them are compiled apart.
 set_target_properties(quda PROPERTIES UNITY_BUILD OFF VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                       CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON

@@ -45,11 +45,11 @@ Timing time_operator(Benchmark benchmark, QudaInvertParam& param, QudaParity par
   Timing timing{};
   api::in_session(__func__, &param, [&](api::Session& session, QudaInvertParam& p) {
     require(sources >= 1 && repeats >= 1, "cannot time {} calls on {} sources", repeats, sources);
-    const std::unique_ptr<DiracOperator> action = api::make_dirac_operator(session, p);
+    const Quarks quarks = api::quarks_of(session, p);
     const api::NativeOperator native = benchmark == Benchmark::dslash
-                                           ? api::hop_operator(*action, p, parity)
-                                           : api::mat_operator(*action, p, benchmark == Benchmark::mat_dag_mat);
-    Field in = api::new_vectors(*action, p, native.parities, sources);
+                                           ? api::hop_operator(quarks, p, parity)
+                                           : api::mat_operator(quarks, p, benchmark == Benchmark::mat_dag_mat);
+    Field in = quarks.new_vectors(native.parities, api::device_format(p.cuda_prec, "cuda_prec"), sources);
     Field out = in.like();
     fill_with_noise(in, 1);
     const auto call = [&] { native.apply(out, in); };

@@ -69,12 +69,9 @@ void copy_outputs(QudaInvertParam& to, const QudaInvertParam& from) {
 void set_error_handler(ErrorHandler handler) { error_handler() = std::move(handler); }
 
 void guarded(const char* function, const std::function<void()>& work) {
-  static bool inside = false;
   const NamedRange range(function);
-  if (inside) return work();
   std::string message;
   try {
-    const Temporarily entered(inside, true);
     return work();
   } catch (const std::exception& error) {
     message = fmt::format("{}: {}", function, error.what());
@@ -92,10 +89,10 @@ void collective(const char* function, const std::function<void()>& work) {
   });
 }
 
-void in_session(const char* function, const std::function<void(Session&)>& work) {
+void in_session(const char* function, const std::function<void(Session&)>& work, const char* start) {
   collective(function, [&] {
     Session* session = current_session().get();
-    require(session != nullptr, "the library has not been started; call initQuda first");
+    require(session != nullptr, "the library has not been started; call {} first", start);
     session->context.device.select();
     work(*session);
     session->context.tuner.save();
@@ -113,12 +110,16 @@ void in_session(const char* function, QudaGaugeParam* param,
 void in_session(const char* function, QudaInvertParam* param,
                 const std::function<void(Session&, QudaInvertParam&)>& work) {
   in_session(function, [&](Session& session) {
-    QudaInvertParam copy = working_copy(param);
-    Verbosity& level = session.context.log.verbosity;
-    const Temporarily verbosity(level, is_set(copy.verbosity) ? verbosity_of(copy.verbosity) : level);
-    work(session, copy);
-    copy_outputs(*param, copy);
+    with_param(session, param, [&](QudaInvertParam& copy) { work(session, copy); });
   });
+}
+
+void with_param(Session& session, QudaInvertParam* param, const std::function<void(QudaInvertParam&)>& work) {
+  QudaInvertParam copy = working_copy(param);
+  Verbosity& level = session.context.log.verbosity;
+  const Temporarily verbosity(level, is_set(copy.verbosity) ? verbosity_of(copy.verbosity) : level);
+  work(copy);
+  copy_outputs(*param, copy);
 }
 
 } // namespace quiver::api

@@ -1,5 +1,5 @@
 // What surrounds every entry point of the C API. An error gets the function's name in front, and ends the job on all
-// ranks unless a handler is installed. When one entry point calls another, errors pass to the outermost.
+// ranks unless a handler is installed. No entry point calls another.
 #pragma once
 
 #include "interface/session.hpp"
@@ -18,8 +18,8 @@ void set_error_handler(ErrorHandler handler);
 void guarded(const char* function, const std::function<void()>& work);
 // For calls that all ranks make. They all get an error that any of them meets, or the job ends: see Communicator::call.
 void collective(const char* function, const std::function<void()>& work);
-// For those of them that need initQuda. What was tuned is saved afterwards.
-void in_session(const char* function, const std::function<void(Session&)>& work);
+// For those of them that need the call that starts the library. What was tuned is saved afterwards.
+void in_session(const char* function, const std::function<void(Session&)>& work, const char* start = "initQuda");
 
 // The work gets a copy of the caller's struct in which unset precisions follow their fallbacks. Its outputs are
 // written back if all goes well. An invert struct also sets the verbosity of the call.
@@ -27,5 +27,7 @@ void in_session(const char* function, QudaGaugeParam* param,
                 const std::function<void(Session&, QudaGaugeParam&)>& work);
 void in_session(const char* function, QudaInvertParam* param,
                 const std::function<void(Session&, QudaInvertParam&)>& work);
+// The same within a call, for an invert struct that another struct points to.
+void with_param(Session& session, QudaInvertParam* param, const std::function<void(QudaInvertParam&)>& work);
 
 } // namespace quiver::api

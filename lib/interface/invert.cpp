@@ -1,60 +1,88 @@
-// The solver calls: move the vectors in, solve, move the solutions out, and report.
-#include "blas/blas.hpp"
-#include "interface/action.hpp"
-#include "interface/chrono.hpp"
-#include "interface/deflation.hpp"
+// The solver calls, and the histories of the chronological guess, which last until flushChronoQuda or endQuda.
 #include "interface/guard.hpp"
+#include "interface/handle.hpp"
+#include "interface/member_names.hpp"
 #include "interface/meter.hpp"
-#include "interface/multi_source.hpp"
-#include "interface/multigrid.hpp"
 #include "interface/outcome.hpp"
-#include "interface/solver_settings.hpp"
+#include "interface/to_eigenproblem.hpp"
+#include "interface/to_operator.hpp"
+#include "interface/to_solver.hpp"
 #include "interface/translate.hpp"
+#include "quarks/arrays.hpp"
 
 namespace quiver::api {
 namespace {
 
-void invert(Session& session, void* const* solution_array, void* const* source_array, int count,
-            QudaInvertParam& param) {
+ArrayReport solve_as_specified(Session& session, const SolveSpecs& specs, const Kept& kept,
+                               std::span<void* const> solutions, std::span<void* const> sources,
+                               QudaInvertParam& param) {
+  Solver solver(session.resident.quarks(specs.quarks, c_name), specs.solver, c_name, kept);
+  ArrayReport result = solve_arrays(solver, {.solutions = {solutions, output_layout(param)},
+                                             .sources = {sources, input_layout(param), specs.source_scale},
+                                             .bilinears = param.compute_action != 0});
+  param.iter = result.report.iterations();
+  last_outcome().endings = result.report.endings;
+  return result;
+}
+
+void invert(Session& session, void* const* solutions, void* const* sources, int count, QudaInvertParam& param) {
   const Meter meter(session.context);
-  require_solver_agreement(session.context.comm, param, count);
-  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, as_solved(param), action_adjoint(param));
-  const Equation equation = equation_of(param);
-  const Problem problem = with_history(problem_of(param), session, param);
-  SolverSettings settings = solver_settings(param, problem, session.context.log);
-  settings.deflation = deflation_of(session, param, settings.method);
-  const Guess guess = guess_of(param);
-  const double normalisation = source_normalisation(param, equation);
-  const auto solutions = pointers_of(solution_array, count, "solution");
-  const auto sources = pointers_of(source_array, count, "source");
-  const SpinorLayout from = input_layout(param);
-  const SpinorLayout to = output_layout(param);
+  KeptByHandle& held = session.state<KeptByHandle>();
+  auto* const eig = static_cast<QudaEigParam*>(param.eig_param);
+  if (eig != nullptr) require_eig_struct(*eig);
+  Kept kept{.modes = std::make_shared<KeptModes>()};
+  if (eig != nullptr && eig->n_ev_deflate != 0 && eig->preserve_deflation_space != nullptr)
+    kept.modes = held.spaces.at(eig->preserve_deflation_space, "preserve_deflation_space", "deflation space");
+  const SolveSpecs specs = solve_specs(param, operator_spec(session, param), kept.modes->has_value());
+  const bool has_history = specs.solver.guess_from_history || specs.solver.keep_in_history;
+  const bool deflates = eig != nullptr && specs.solver.deflation.modes > 0;
+  if (session.context.comm.size() > 1)
+    session.context.comm.require_agreement("what the solver keeps",
+                                           (has_history ? QUIVER_MEMBER_WORD(param, chrono_index) : "") +
+                                               (deflates ? QUIVER_MEMBER_WORD(*eig, preserve_deflation) : ""));
+  if (specs.solver.multigrid) kept.hierarchy = held.hierarchy(param.preconditioner, "preconditioner");
+  if (has_history) {
+    std::shared_ptr<History>& history = held.histories[param.chrono_index];
+    if (!history) history = std::make_shared<History>();
+    kept.history = history;
+  }
 
-  Field b = new_vectors(*action, param, equation.one_parity ? 1 : 2, count);
-  Field x = b.like();
+  const ArrayReport result = solve_as_specified(session, specs, kept, pointers_of(solutions, count, "solution"),
+                                                pointers_of(sources, count, "source"), param);
+
   for (int k = 0; k < count; k++) {
-    upload(b, k, sources[k], from, normalisation);
-    if (guess == Guess::given) upload(x, k, solutions[k], to);
+    param.true_res[k] = result.report.endings[k].true_residual;
+    param.true_res_hq[k] = result.report.endings[k].heavy_quark;
   }
-  // Solves do not depend on the scale of b, so all that a source of norm 1 changes is the absolute test.
-  if (param.solver_normalization == QUDA_SOURCE_NORMALIZATION)
-    settings.stop.absolute = settings.stop.absolute * blas::norm2(b).map([](double n) { return std::sqrt(n); });
+  if (param.compute_action != 0)
+    param.action[0] = result.bilinears[0].real(), param.action[1] = result.bilinears[0].imag();
+  if (deflates) {
+    void*& handle = eig->preserve_deflation_space;
+    if (eig->preserve_deflation != QUDA_BOOLEAN_TRUE)
+      held.spaces.drop(std::exchange(handle, nullptr));
+    else if (handle == nullptr && *kept.modes)
+      handle = held.spaces.keep(kept.modes);
+  }
+  meter.report(param);
+}
 
-  const SolveReport report = solve_as_asked(session, param, *action, x, b, problem, settings, guess);
+void invert_shifted(Session& session, void* const* solutions, void* source, QudaInvertParam& param) {
+  const Meter meter(session.context);
+  if (is_staggered(param)) param.mass = 0; // it follows from the shifts
+  const SolveSpecs specs = shifted_specs(param, operator_spec(session, param));
+  require_pointer(source, "the source");
 
-  session.confirm_links();
-  param.iter = report.iterations();
-  for (int k = 0; k < count; k++) {
-    download(solutions[k], x, k, to);
-    param.true_res[k] = report.endings[k].true_residual;
-    param.true_res_hq[k] = report.endings[k].heavy_quark;
+  const ArrayReport result =
+      solve_as_specified(session, specs, {}, pointers_of(solutions, param.num_offset, "solution"), {&source, 1}, param);
+
+  std::complex<double> bilinear = 0;
+  for (int i = 0; i < param.num_offset; i++) {
+    param.true_res_offset[i] = result.report.endings[i].true_residual;
+    param.iter_res_offset[i] = result.report.endings[i].iterated_residual;
+    param.true_res_hq_offset[i] = result.report.endings[i].heavy_quark;
+    if (param.compute_action != 0) bilinear += param.residue[i] * result.bilinears[i];
   }
-  if (param.compute_action != 0) {
-    const std::complex<double> bilinear = blas::dot(b[0], x[0])[0];
-    param.action[0] = bilinear.real();
-    param.action[1] = bilinear.imag();
-  }
-  last_outcome().endings = report.endings;
+  if (param.compute_action != 0) param.action[0] = bilinear.real(), param.action[1] = bilinear.imag();
   meter.report(param);
 }
 
@@ -69,5 +97,22 @@ void invertQuda(void* solution, void* source, QudaInvertParam* param) {
 
 void invertMultiSrcQuda(void** solutions, void** sources, QudaInvertParam* param) {
   in_session(__func__, param,
-             [&](Session& session, QudaInvertParam& p) { invert_in_parts(session, solutions, sources, p, invert); });
+             [&](Session& session, QudaInvertParam& p) { invert(session, solutions, sources, source_count(p), p); });
+}
+
+void invertMultiShiftQuda(void** solutions, void* source, QudaInvertParam* param) {
+  in_session(__func__, param,
+             [&](Session& session, QudaInvertParam& p) { invert_shifted(session, solutions, source, p); });
+}
+
+// Chroma calls this from destructors, which may run after endQuda.
+void flushChronoQuda(int index) {
+  guarded(__func__, [&] {
+    if (!current_session()) return;
+    auto& histories = current_session()->state<KeptByHandle>().histories;
+    if (index < 0)
+      histories.clear();
+    else
+      histories.erase(index);
+  });
 }

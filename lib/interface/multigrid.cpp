@@ -1,32 +1,17 @@
 // The multigrid calls. Settings that only say how to find the vectors, or where to compute, are hints and are not read.
-#include "interface/multigrid.hpp"
-
 #include "comm/shared_file.hpp"
-#include "dirac/wilson.hpp"
-#include "interface/action.hpp"
 #include "interface/guard.hpp"
 #include "interface/handle.hpp"
+#include "interface/member_names.hpp"
 #include "interface/meter.hpp"
+#include "interface/to_operator.hpp"
+#include "interface/to_solver.hpp"
 #include "interface/translate.hpp"
-#include "multigrid/multigrid.hpp"
 
 #include <cstring>
 
 namespace quiver::api {
 namespace {
-
-// The session owns them, since clients may keep their handles beyond endQuda.
-struct Hierarchies {
-  std::map<const void*, std::unique_ptr<mg::Multigrid>> by_handle;
-};
-
-const Wilson& as_wilson(const DiracOperator& action, const QudaInvertParam& param) {
-  const auto* wilson = dynamic_cast<const Wilson*>(&action);
-  if (wilson == nullptr)
-    fail("multigrid works for Wilson and clover quarks and their twisted singlets, and dslash_type is {}{}",
-         name_of(param.dslash_type), param.twist_flavor == QUDA_TWIST_NONDEG_DOUBLET ? " with a doublet" : "");
-  return *wilson;
-}
 
 template <class T> void take(T& setting, T value, const char* member, int level) {
   if (!is_set(value)) return;
@@ -35,9 +20,10 @@ template <class T> void take(T& setting, T value, const char* member, int level)
 }
 
 void take_stage(mg::StageSettings& stage, const QudaMultigridParam& p, int l) {
-  const int spins = l == 0 ? 2 : 1;
+  const int spins = l == 0 && family_of(*p.invert_param) != Family::laplace ? 2 : 1;
   require(value_or(p.spin_block_size[l], spins) == spins,
-          "spin_block_size[{}] is {}; it must be {}, which keeps the two chiralities", l, p.spin_block_size[l], spins);
+          "spin_block_size[{}] is {}; it must be {}, which keeps the chiralities apart", l, p.spin_block_size[l],
+          spins);
   choose<bool>(p.transfer_type[l], fmt::format("transfer_type[{}]", l), {{QUDA_TRANSFER_AGGREGATE, true}});
   for (int mu = 0; mu < 4; mu++) take(stage.block[mu], p.geo_block_size[l][mu], "geo_block_size", l);
   take(stage.vectors, p.n_vec[l], "n_vec", l);
@@ -100,46 +86,33 @@ bool any_level(const QudaBoolean (&flags)[QUDA_MAX_MG_LEVEL]) {
 
 // Runs the work with the operator of param->invert_param, and reports its time there.
 void with_operator(const char* function, QudaMultigridParam* param,
-                   const std::function<void(Session&, const Wilson&, const QudaInvertParam&)>& work) {
-  collective(function, [&] {
+                   const std::function<void(Session&, const Quarks&, const QudaInvertParam&)>& work) {
+  in_session(function, [&](Session& session) {
     require_pointer(param, "the parameter struct");
     require_pointer(param->invert_param, "invert_param");
-    in_session(function, param->invert_param, [&](Session& session, QudaInvertParam& fine) {
+    with_param(session, param->invert_param, [&](QudaInvertParam& fine) {
       const Meter meter(session.context);
       session.context.comm.require_agreement(
           "the multigrid call",
           QUIVER_MEMBER_WORD(*param, run_verify) + QUIVER_MEMBER_WORD(*param, thin_update_only) +
               QUIVER_MEMBER_WORD(*param, preserve_deflation) +
               fmt::format("refresh={} vec_store={}", param->setup_maxiter_refresh[0] > 0, any_level(param->vec_store)));
-      work(session, as_wilson(*make_dirac_operator(session, fine), fine), fine);
+      const Quarks quarks = quarks_of(session, fine);
+      require_coarsenable(fine, quarks.spec());
+      work(session, quarks, fine);
       session.context.device.synchronize();
       meter.report(fine);
     });
   });
 }
 
+Solver multigrid_solver(const Quarks& quarks, MultigridSpec multigrid, const Kept& kept = {}) {
+  SolverSpec spec;
+  use_multigrid(spec, std::move(multigrid));
+  return {quarks, spec, c_name, kept};
+}
+
 } // namespace
-
-mg::Multigrid& hierarchy_of(Session& session, const void* handle, const char* what) {
-  const auto& all = session.state<Hierarchies>().by_handle;
-  const auto found = all.find(handle);
-  require(found != all.end(), "{} is {}, which is not a living result of newMultigridQuda", what, handle);
-  return *found->second;
-}
-
-SolveReport solve_as_asked(Session& session, const QudaInvertParam& param, const DiracOperator& action, Field& x,
-                           const Field& b, const Problem& problem, const SolverSettings& settings, Guess guess) {
-  if (param.inv_type_precondition != QUDA_MG_INVERTER) return solve_dirac(action, x, b, problem, settings, guess);
-  require(param.inv_type == QUDA_GCR_INVERTER, "inv_type is {}, but multigrid needs QUDA_GCR_INVERTER",
-          name_of(param.inv_type));
-  require(problem.route == Route::direct && !problem.squared,
-          "solve_type is {} and solution_type {}, but multigrid needs a DIRECT or DIRECT_PC solve and a MAT or MATPC "
-          "solution",
-          name_of(param.solve_type), name_of(param.solution_type));
-  return hierarchy_of(session, param.preconditioner, "preconditioner")
-      .solve(as_wilson(action, param), x, b, problem, settings, guess);
-}
-
 } // namespace quiver::api
 
 using namespace quiver;
@@ -147,7 +120,7 @@ using namespace quiver::api;
 
 void* newMultigridQuda(QudaMultigridParam* param) {
   void* handle = nullptr;
-  with_operator(__func__, param, [&](Session& session, const Wilson& action, const QudaInvertParam& fine) {
+  with_operator(__func__, param, [&](Session& session, const Quarks& quarks, const QudaInvertParam& fine) {
     const bool loads = any_level(param->vec_load) ||
                        (param->compute_null_vector == QUDA_COMPUTE_NULL_VECTOR_NO && param->vec_infile[0][0] != '\0');
     const std::string store = any_level(param->vec_store) ? file_name(param->vec_outfile, "vec_outfile") : "";
@@ -155,39 +128,42 @@ void* newMultigridQuda(QudaMultigridParam* param) {
     session.context.comm.broadcast(record);
     for (const std::string& path : {store, record})
       if (!path.empty()) const OutputFile can_be_written(path, session.context.comm);
-    auto made = std::make_unique<mg::Multigrid>(action, settings_of(session.context.comm, *param, fine),
-                                                loads ? file_name(param->vec_infile, "vec_infile") : "");
-    if (param->run_verify == QUDA_BOOLEAN_TRUE) made->verify(action);
-    if (!store.empty()) made->save_vectors(store);
-    if (!record.empty()) made->save_settings(record);
-    handle = new_handle();
-    session.state<Hierarchies>().by_handle[handle] = std::move(made);
+    Solver solver = multigrid_solver(quarks, {settings_of(session.context.comm, *param, fine),
+                                              loads ? file_name(param->vec_infile, "vec_infile") : ""});
+    solver.set_up();
+    if (param->run_verify == QUDA_BOOLEAN_TRUE) solver.verify_hierarchy();
+    if (!store.empty()) solver.save_vectors(store);
+    if (!record.empty()) solver.kept().hierarchy->save_settings(record);
+    handle = session.state<KeptByHandle>().hierarchies.keep(solver.kept().hierarchy);
   });
   return handle;
 }
 
 void updateMultigridQuda(void* hierarchy, QudaMultigridParam* param) {
-  with_operator(__func__, param, [&](Session& session, const Wilson& action, const QudaInvertParam& /*fine*/) {
-    mg::Multigrid& multigrid = hierarchy_of(session, hierarchy, "the handle");
-    if (param->thin_update_only == QUDA_BOOLEAN_TRUE) return multigrid.update(action, mg::Update::thin);
+  with_operator(__func__, param, [&](Session& session, const Quarks& quarks, const QudaInvertParam& /*fine*/) {
+    Solver solver = multigrid_solver(quarks, {}, {session.state<KeptByHandle>().hierarchy(hierarchy, "the handle")});
+    if (param->thin_update_only == QUDA_BOOLEAN_TRUE) return solver.update(quarks, mg::Update::thin);
     const mg::Update full =
         param->preserve_deflation == QUDA_BOOLEAN_TRUE ? mg::Update::operators_only : mg::Update::operators;
-    multigrid.update(action, param->setup_maxiter_refresh[0] > 0 ? mg::Update::vectors : full);
-    if (param->run_verify == QUDA_BOOLEAN_TRUE) multigrid.verify(action);
+    solver.update(quarks, param->setup_maxiter_refresh[0] > 0 ? mg::Update::vectors : full);
+    if (param->run_verify == QUDA_BOOLEAN_TRUE) solver.verify_hierarchy();
   });
 }
 
 void destroyMultigridQuda(void* hierarchy) {
   guarded(__func__, [&] {
     if (!current_session() || hierarchy == nullptr) return;
-    hierarchy_of(*current_session(), hierarchy, "the handle");
-    current_session()->state<Hierarchies>().by_handle.erase(hierarchy);
+    KeptByHandle& held = current_session()->state<KeptByHandle>();
+    (void)held.hierarchy(hierarchy, "the handle");
+    held.hierarchies.drop(hierarchy);
   });
 }
 
 void dumpMultigridQuda(void* hierarchy, QudaMultigridParam* param) {
   in_session(__func__, [&](Session& session) {
     require_pointer(param, "the parameter struct");
-    hierarchy_of(session, hierarchy, "the handle").save_vectors(file_name(param->vec_outfile, "vec_outfile"));
+    session.state<KeptByHandle>()
+        .hierarchy(hierarchy, "the handle")
+        ->save_vectors(file_name(param->vec_outfile, "vec_outfile"));
   });
 }

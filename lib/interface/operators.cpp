@@ -2,38 +2,35 @@
 
 #include "dirac/wilson.hpp"
 #include "interface/guard.hpp"
+#include "interface/normalisation.hpp"
 #include "interface/translate.hpp"
+#include "quarks/arrays.hpp"
 
 namespace quiver::api {
 namespace {
 
-using Describe = std::function<NativeOperator(const DiracOperator&)>;
+using Describe = std::function<NativeOperator(const Quarks&)>;
 
 void apply(Session& session, const QudaInvertParam& param, void* const* out, void* const* in, int count,
            const Describe& describe) {
-  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
-  const NativeOperator native = describe(*action);
-  const auto outputs = pointers_of(out, count, "output vector");
-  const auto inputs = pointers_of(in, count, "input vector");
-  const SpinorLayout from = input_layout(param);
-  const SpinorLayout to = output_layout(param);
-
-  Field source = new_vectors(*action, param, native.parities, count);
-  Field result = source.like();
-  for (int k = 0; k < count; k++) upload(source, k, inputs[k], from);
-  native.apply(result, source);
-  session.confirm_links();
-  for (int k = 0; k < count; k++) download(outputs[k], result, k, to, 1 / native.normalisation);
+  const Quarks quarks = quarks_of(session, param);
+  if (session.context.comm.size() > 1)
+    session.context.comm.require_agreement("the operator",
+                                           QUIVER_MEMBER_WORD(param, dagger) + QUIVER_MEMBER_WORD(param, matpc_type));
+  const NativeOperator native = describe(quarks);
+  apply_to_arrays({pointers_of(out, count, "output vector"), output_layout(param), 1 / native.normalisation},
+                  {pointers_of(in, count, "input vector"), input_layout(param)},
+                  quarks.new_vectors(native.parities, device_format(param.cuda_prec, "cuda_prec"), 0), native.apply);
 }
 
 void apply_mat(const char* function, void* out, void* in, QudaInvertParam* param, bool squared) {
   in_session(function, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) { return mat_operator(action, p, squared); });
+    apply(session, p, &out, &in, 1, [&](const Quarks& quarks) { return mat_operator(quarks, p, squared); });
   });
 }
 
-Parity agreed_parity(const DiracOperator& action, QudaParity parity) {
-  action.lattice().context().comm.require_agreement("the parity", text_of(parity));
+Parity agreed_parity(const Quarks& quarks, QudaParity parity) {
+  quarks.context().comm.require_agreement("the parity", text_of(parity));
   return parity_of(parity);
 }
 
@@ -41,10 +38,9 @@ Parity agreed_parity(const DiracOperator& action, QudaParity parity) {
 NativeOperator clover_operator(Session& session, QudaInvertParam param, Parity parity, CloverPart part) {
   require_clover_type(param);
   param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
-  return {1, 1,
-          [plain = std::shared_ptr(make_dirac_operator(session, param)), parity, part](Field& out, const Field& in) {
+  return {1, 1, [plain = quarks_of(session, param), parity, part](Field& out, const Field& in) {
             Field flavours = out.unfolded();
-            dynamic_cast<const Wilson&>(*plain).apply_site_term(flavours, in.unfolded(), part, parity);
+            dynamic_cast<const Wilson&>(plain.dirac()).apply_site_term(flavours, in.unfolded(), part, parity);
           }};
 }
 
@@ -59,20 +55,20 @@ NativeOperator adjoint_twisted_hop(const SchurOperator& action, Parity to) {
 
 } // namespace
 
-NativeOperator hop_operator(const DiracOperator& action, const QudaInvertParam& param, QudaParity to) {
+NativeOperator hop_operator(const Quarks& quarks, const QudaInvertParam& param, QudaParity to) {
+  const DiracOperator& action = quarks.dirac();
   if (family_of(param) == Family::twisted && dagger_of(param) == Dagger::yes && even_odd_form(param).symmetric)
-    return adjoint_twisted_hop(dynamic_cast<const SchurOperator&>(action), agreed_parity(action, to));
+    return adjoint_twisted_hop(dynamic_cast<const SchurOperator&>(action), agreed_parity(quarks, to));
   return {1, hop_normalisation(param),
-          [&action, parity = agreed_parity(action, to), dagger = dagger_of(param)](Field& out, const Field& in) {
+          [&action, parity = agreed_parity(quarks, to), dagger = dagger_of(param)](Field& out, const Field& in) {
             action.hop(out, in, parity, dagger);
           }};
 }
 
-NativeOperator mat_operator(const DiracOperator& action, const QudaInvertParam& param, bool squared) {
+NativeOperator mat_operator(const Quarks& quarks, const QudaInvertParam& param, bool squared) {
   const bool one_parity = equation_of(param).one_parity;
   if (one_parity && squared) require_square_exists(param);
-  std::shared_ptr<const LinearOperator> m = std::make_shared<FullOperator>(action);
-  if (one_parity) m = std::make_shared<ReducedOperator>(action, even_odd_form(param));
+  const std::shared_ptr m = quarks.matrix(one_parity ? std::optional(even_odd_form(param)) : std::nullopt);
   return {one_parity ? 1 : 2, operator_normalisation(param, {one_parity, squared}),
           [m, squared, dagger = dagger_of(param)](Field& out, const Field& in) {
             if (squared)
@@ -89,22 +85,20 @@ using namespace quiver::api;
 
 void dslashQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) { return hop_operator(action, p, parity); });
+    apply(session, p, &out, &in, 1, [&](const Quarks& quarks) { return hop_operator(quarks, p, parity); });
   });
 }
 
 void dslashMultiSrcQuda(void** out, void** in, QudaInvertParam* param, QudaParity parity) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
-    session.context.comm.require_agreement("the batch", QUIVER_MEMBER_WORD(p, num_src));
-    apply(session, p, out, in, source_count(p),
-          [&](const DiracOperator& action) { return hop_operator(action, p, parity); });
+    apply(session, p, out, in, source_count(p), [&](const Quarks& quarks) { return hop_operator(quarks, p, parity); });
   });
 }
 
 void cloverQuda(void* out, void* in, QudaInvertParam* param, QudaParity parity, int inverse) {
   in_session(__func__, param, [&](Session& session, QudaInvertParam& p) {
-    apply(session, p, &out, &in, 1, [&](const DiracOperator& action) {
-      return clover_operator(session, p, agreed_parity(action, parity),
+    apply(session, p, &out, &in, 1, [&](const Quarks& quarks) {
+      return clover_operator(session, p, agreed_parity(quarks, parity),
                              inverse != 0 ? CloverPart::inverse : CloverPart::term);
     });
   });

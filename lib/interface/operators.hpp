@@ -1,7 +1,7 @@
 // The operators of dslashQuda, cloverQuda, MatQuda and MatDagMatQuda, on fields that are on the device.
 #pragma once
 
-#include "interface/action.hpp"
+#include "interface/to_operator.hpp"
 
 #include <functional>
 
@@ -13,9 +13,9 @@ struct NativeOperator {
   std::function<void(Field& out, const Field& in)> apply;
 };
 
-// These borrow the action.
-NativeOperator hop_operator(const DiracOperator& action, const QudaInvertParam& param, QudaParity to);
+// These borrow the quarks.
+NativeOperator hop_operator(const Quarks& quarks, const QudaInvertParam& param, QudaParity to);
 // M or M_pc, as solution_type says, or its normal form.
-NativeOperator mat_operator(const DiracOperator& action, const QudaInvertParam& param, bool squared);
+NativeOperator mat_operator(const Quarks& quarks, const QudaInvertParam& param, bool squared);
 
 } // namespace quiver::api

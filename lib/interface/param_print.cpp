@@ -63,5 +63,5 @@ void printQudaBLASParam(QudaBLASParam* param) { print("QudaBLASParam", param); }
 
 void printQudaMultigridParam(QudaMultigridParam* param) {
   print("QudaMultigridParam", param);
-  if (param != nullptr) printQudaInvertParam(param->invert_param);
+  if (param != nullptr) print("QudaInvertParam", param->invert_param);
 }

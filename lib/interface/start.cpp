@@ -29,16 +29,7 @@ Communicator undeclared_ranks() {
 }
 
 void start(const char* function, int device) {
-  guarded(function, [&] {
-    if (current_session()) return;
-    if (!ranks().communicator) ranks().communicator = undeclared_ranks();
-    const Communicator& comm = *ranks().communicator;
-    std::unique_ptr<Session> session;
-    comm.call(function, [&] { session = std::make_unique<Session>(comm, device, api_log()); });
-    current_session() = std::move(session);
-    ranks().settled = true;
-    api_log().this_rank_prints = current_session()->context.log.this_rank_prints;
-  });
+  guarded(function, [&] { start_session(function, device); });
 }
 
 } // namespace
@@ -57,30 +48,55 @@ void declare_grid(const std::function<Extents()>& checked_grid, const RankMap& m
   ranks().settled = true;
 }
 
+void set_log(Verbosity verbosity, const char* prefix, FILE* stream) {
+  const auto configure = [&](Log& log) {
+    log.verbosity = verbosity;
+    log.prefix = prefix != nullptr ? prefix : "";
+    log.stream = stream != nullptr ? stream : stdout;
+  };
+  configure(api_log());
+  if (current_session()) configure(current_session()->context.log);
+}
+
+void set_communicator(const void* mpi_communicator) {
+  require_pointer(mpi_communicator, "the MPI communicator");
+  if (ranks().settled) return api_log().warn("setMPICommHandleQuda has no effect after initCommsGridQuda or initQuda");
+  ranks() = {copy_mpi_handle(mpi_communicator), {}};
+}
+
+void start_session(const char* function, int device) {
+  if (current_session()) return;
+  if (!ranks().communicator) ranks().communicator = undeclared_ranks();
+  const Communicator& comm = *ranks().communicator;
+  std::unique_ptr<Session> session;
+  comm.call(function, [&] { session = std::make_unique<Session>(comm, device, api_log()); });
+  current_session() = std::move(session);
+  ranks().settled = true;
+  api_log().this_rank_prints = current_session()->context.log.this_rank_prints;
+}
+
+void end_session() {
+  if (!current_session()) return;
+  Context& context = current_session()->context;
+  context.comm.fail_together([&] { // which also has the ranks free their halo buffers together
+    context.device.synchronize();
+    context.profile.print_summary(context.log);
+  });
+  current_session().reset();
+  ranks().settled = false;
+}
+
 } // namespace quiver::api
 
 using namespace quiver;
 using namespace quiver::api;
 
 void setVerbosityQuda(QudaVerbosity verbosity, const char* prefix, FILE* stream) {
-  guarded(__func__, [&] {
-    const auto configure = [&](Log& log) {
-      log.verbosity = verbosity_of(verbosity);
-      log.prefix = prefix != nullptr ? prefix : "";
-      log.stream = stream != nullptr ? stream : stdout;
-    };
-    configure(api_log());
-    if (current_session()) configure(current_session()->context.log);
-  });
+  guarded(__func__, [&] { set_log(verbosity_of(verbosity), prefix, stream); });
 }
 
 void setMPICommHandleQuda(void* communicator) {
-  guarded(__func__, [&] {
-    require_pointer(communicator, "the MPI communicator");
-    if (ranks().settled)
-      return api_log().warn("setMPICommHandleQuda has no effect after initCommsGridQuda or initQuda");
-    ranks() = {copy_mpi_handle(communicator), {}};
-  });
+  guarded(__func__, [&] { set_communicator(communicator); });
 }
 
 void initCommsGridQuda(int n_dim, const int* grid, QudaCommsMap map, void* user_data) {
@@ -100,18 +116,7 @@ void initQuda(int device) { start(__func__, device); }
 void initQudaDevice(int device) { start(__func__, device); }
 void initQudaMemory() { start(__func__, -1); }
 
-void endQuda() {
-  guarded(__func__, [] {
-    if (!current_session()) return;
-    Context& context = current_session()->context;
-    context.comm.fail_together([&] { // which also has the ranks free their halo buffers together
-      context.device.synchronize();
-      context.profile.print_summary(context.log);
-    });
-    current_session().reset();
-    ranks().settled = false;
-  });
-}
+void endQuda() { guarded(__func__, end_session); }
 
 // Halo depths follow from each operator when it is applied, so they are never out of date.
 void updateR() {}

@@ -122,6 +122,15 @@ SpinorLayout output_layout(const QudaInvertParam& param) {
   return spinor_layout(param, location_of(param.output_location, "output_location"));
 }
 
+PathWeights weights_of(const double* coefficients) {
+  require_pointer(coefficients, "the path coefficients");
+  const auto weight = [&](int k) {
+    require(std::isfinite(coefficients[k]), "path coefficient {} is {}; it must be finite", k, coefficients[k]);
+    return coefficients[k];
+  };
+  return {weight(0), weight(1), weight(2), weight(3), weight(4), weight(5)};
+}
+
 Family family_of(const QudaInvertParam& param) {
   return choose<Family>(param.dslash_type, "dslash_type",
                         {{QUDA_WILSON_DSLASH, Family::wilson},

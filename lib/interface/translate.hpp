@@ -8,6 +8,7 @@
 #include "fields/clover_field.hpp"
 #include "fields/field_transfer.hpp"
 #include "fields/link_codec.hpp"
+#include "gauge/smearing.hpp"
 #include "interface/param_names.hpp"
 
 #include <quda.h>
@@ -71,6 +72,9 @@ CloverLayout clover_layout(const QudaInvertParam& param);
 // Of the vectors that a call reads, and of those that it writes, which are also the initial guesses.
 SpinorLayout input_layout(const QudaInvertParam& param);
 SpinorLayout output_layout(const QudaInvertParam& param);
+
+// Of six path coefficients.
+PathWeights weights_of(const double* coefficients);
 
 // The dslash_types that take the same parameters.
 enum class Family { wilson, hasenbusch, twisted, domain_wall, staggered, laplace };

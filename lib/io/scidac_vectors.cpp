@@ -121,7 +121,8 @@ void ScidacVectors::read_header() {
 void ScidacVectors::read_file_xml(const XmlRecord& xml) {
   constexpr int most_slices = 1 << 10;
   packed_ = xml.find("format") == "Packed";
-  states_basis_ = xml.find("basis") == our_basis;
+  has_scalar_source_ = xml.find("type") == "USQCD_DiracFermion_ScalarSource_TwelveSink";
+  states_basis_ = has_scalar_source_ || xml.find("basis") == our_basis;
   for (const Parity parity : {Parity::even, Parity::odd})
     if (xml.find("sites") == sites_name(parity)) set_.parity = parity;
   if (packed_) set_.parity = Parity::even;
@@ -134,6 +135,7 @@ void ScidacVectors::add_record(const XmlRecord& description, const LimeRecord& d
   const int bits = scidac_bits(description);
   const int type_bytes = description.integer("typesize");
   const int objects = description.integer("datacount");
+  if (has_scalar_source_ && records_.empty() && type_bytes == bits / 4) return;
   require(type_bytes == 3 * bits / 4 || type_bytes == spinor_numbers * bits / 4,
           "'{}' holds {} of {} bytes, not vectors of 3 or 12 complex numbers a site", path_,
           printable(description.find("datatype").value_or("data")), type_bytes);

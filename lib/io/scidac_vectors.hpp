@@ -1,5 +1,5 @@
 // Vectors in a SciDAC file, as QIO writes them: QUDA's have one record with all vectors side by side in each site, and
-// MILC's and ours a record for each vector. Every call is collective.
+// MILC's and ours a record for each vector. A propagator counts as its solutions. Every call is collective.
 #pragma once
 
 #include "io/lime.hpp"
@@ -66,7 +66,8 @@ private:
   VectorSet set_{};
   int slices_ = 1;
   bool states_basis_ = false;
-  bool packed_ = false; // MILC's way: the later half's even sites lie in the odd sites of the earlier half
+  bool has_scalar_source_ = false; // as a propagator's first record
+  bool packed_ = false;            // MILC's way: the later half's even sites lie in the odd sites of the earlier half
   std::vector<Record> records_;
 };
 

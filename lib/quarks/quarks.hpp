@@ -1,38 +1,50 @@
-// From plain SU(3) links to a Dirac operator that is periodic in space: signs, phases, smearing, the clover term and
-// compression.
+// From an OperatorSpec to the operator.
 #pragma once
 
 #include "fields/fermion_links.hpp"
-#include "quarks/walls.hpp"
+#include "quarks/operator_spec.hpp"
 
 namespace quiver {
 
-// An action, with the fields that it borrows.
-struct Quarks {
-  std::unique_ptr<FermionLinks> links;
-  std::unique_ptr<FermionLinks> long_links;
-  std::unique_ptr<CloverField> clover;
-  std::unique_ptr<DiracOperator> action;
-  std::unique_ptr<Walls> walls; // for an action with a fifth dimension
-  // Roughly, the residual of the even-odd system over that of M x = b.
-  double residual_ratio = 1;
-  // Roughly, the size of the part of M that joins two times.
-  double time_hop = 1;
+class CloverField;
+class Walls;
+
+// Those that the kind of quark has no use for may be null.
+struct QuarkFields {
+  std::shared_ptr<const FermionLinks> links; // for HISQ, the fat ones
+  std::shared_ptr<const FermionLinks> long_links = {};
+  std::shared_ptr<const CloverField> clover = {};
 };
 
-// Beyond this magnitude of a parameter, the norms in a solve can overflow.
-inline constexpr double largest_parameter = 1e15;
+// An operator, with the fields that it reads. Copies share both.
+class Quarks {
+public:
+  // Both are collective, and take a specification that has been checked.
+  Quarks(const OperatorSpec& spec, QuarkFields fields);
+  // From SU(3) links, which stay as they are: with signs, phases, smearing, the clover term and compression. The
+  // operator is periodic in space.
+  Quarks(const OperatorSpec& spec, const GaugeField& plain_links);
 
-// None changes the links. A time boundary of -1 is antiperiodic. Collective.
+  [[nodiscard]] const OperatorSpec& spec() const { return spec_; }
+  [[nodiscard]] OperatorTraits traits() const { return traits_of(spec_); }
+  [[nodiscard]] const DiracOperator& dirac() const { return *dirac_; }
+  [[nodiscard]] const Lattice& lattice() const { return dirac_->lattice(); }
+  [[nodiscard]] Context& context() const { return lattice().context(); }
+  // Null unless there is a fifth dimension on plain links.
+  [[nodiscard]] const Walls* walls() const { return walls_.get(); }
 
-// With a clover term if there is a csw, and a twisted mass if mu is not 0.
-Quarks wilson_quarks(const GaugeField& links, double kappa, std::optional<double> csw, int time_boundary,
-                     double mu = 0);
-// The coefficients are real, and the same on all slices.
-Quarks mobius_quarks(const GaugeField& links, const MobiusSettings& settings, int time_boundary);
-// M is minus the covariant Laplacian over twice the number of directions, and is periodic in time too.
-Quarks laplace_quarks(const GaugeField& links, int directions);
-Quarks staggered_quarks(const GaugeField& links, double mass, int time_boundary);
-Quarks hisq_quarks(const GaugeField& links, double mass, int time_boundary);
+  // M_pc with a form, and else M. It borrows from this.
+  [[nodiscard]] std::unique_ptr<LinearOperator> matrix(const std::optional<EvenOdd>& form) const;
+  // The contents are arbitrary.
+  [[nodiscard]] Field new_vectors(int parities, Format format, int count) const {
+    return {lattice(), dirac_->shape(parities), format, count};
+  }
+
+private:
+  OperatorSpec spec_;
+  QuarkFields fields_;
+  std::shared_ptr<const DiracOperator> dirac_;
+  std::shared_ptr<const Walls> walls_;
+};
 
 } // namespace quiver

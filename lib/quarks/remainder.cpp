@@ -13,10 +13,10 @@ double whole_norm(const TimeProfile& v) {
 
 // The source and the hops from either side meet on a slice. If two of them cancel, their rounding errors can exceed x
 // itself. The largest alone does not count: it may lie across an open boundary.
-double rounding_error(const Quarks& quarks, const SliceNorms& norms, int t) {
+double rounding_error(const OperatorTraits& quarks, const SliceNorms& norms, int t) {
   const int times = static_cast<int>(norms.x.size());
   const auto hop = [&](int step) {
-    return quarks.time_hop * (norms.x[(t + step) % times] + (quarks.long_links ? norms.x[(t + 3 * step) % times] : 0));
+    return quarks.time_hop * (norms.x[(t + step) % times] + (quarks.reach > 1 ? norms.x[(t + 3 * step) % times] : 0));
   };
   std::array terms{norms.b[t], hop(1), hop(times - 1)};
   std::ranges::sort(terms);
@@ -24,7 +24,7 @@ double rounding_error(const Quarks& quarks, const SliceNorms& norms, int t) {
 }
 
 // The residual that each slice may keep.
-TimeProfile allowed_residuals(const Quarks& quarks, const SliceNorms& norms, double tolerance) {
+TimeProfile allowed_residuals(const OperatorTraits& quarks, const SliceNorms& norms, double tolerance) {
   // A solution that vanishes on some slices is followed down to here, far below where its square underflows.
   constexpr double negligible = 1e-240;
   const double share = std::pow(tolerance, 0.75) * whole_norm(norms.b) / whole_norm(norms.x);
@@ -43,7 +43,7 @@ Remainder whole_remainder(int times, double b, double r, double tolerance) {
 // A pass spreads its own residual over all times. So it also takes the slices that pass narrowly, and aims below the
 // strictest limit. Far slices may still hold only the error of the last pass, and their limits are then too lax; a
 // later pass finds that.
-Remainder slice_remainder(const Quarks& quarks, const SliceNorms& norms, double tolerance) {
+Remainder slice_remainder(const OperatorTraits& quarks, const SliceNorms& norms, double tolerance) {
   constexpr double deepest_pass = 1e-10; // beyond it, an ill-conditioned system would stall
   constexpr double shallowest_pass = 0.01;
   const TimeProfile& r = norms.r;

@@ -7,7 +7,7 @@
 // against x itself at every time. A slice that has more than tolerance^(1/4) of x passes whenever the first test does.
 #pragma once
 
-#include "quarks/quarks.hpp"
+#include "quarks/operator_spec.hpp"
 #include "quarks/time_slices.hpp"
 
 namespace quiver {
@@ -29,6 +29,6 @@ struct SliceNorms {
 Remainder whole_remainder(int times, double b, double r, double tolerance);
 
 // For one that meets it. The source is of ordinary size, as `normalise` leaves it.
-Remainder slice_remainder(const Quarks& quarks, const SliceNorms& norms, double tolerance);
+Remainder slice_remainder(const OperatorTraits& quarks, const SliceNorms& norms, double tolerance);
 
 } // namespace quiver

@@ -52,15 +52,19 @@ int most_resident(const Field& like) {
   return agreed(like.context(), share * room_beside(like) / (2 * static_cast<double>(like.vector_bytes())));
 }
 
+double bytes_per_source(const Field& like, const SolverSettings& settings, const OtherVectors& others, Format work) {
+  constexpr int outer_vectors = 3; // the true residual, the sloppy one with the correction, and a scaled source
+  const double vectors = outer_vectors + others.each + int{settings.deflation.has_value()} + halo_share(like);
+  return vectors * bytes_in(like.format(), like) + work_vectors(settings) * bytes_in(work, like) +
+         inner_bytes(like, settings);
+}
+
 // The precision may rise to that of the solution, so the work vectors are counted in it. GCR has many, and keeps fewer
 // if it must.
 int largest_batch(const Field& like, const SolverSettings& settings, const OtherVectors& others) {
-  constexpr int outer_vectors = 3; // the true residual, the sloppy one with the correction, and a scaled source
-  const double outer = bytes_in(like.format(), like);
-  const double work = settings.method == Method::gcr ? bytes_in(settings.sloppy, like) : outer;
-  const double each = (outer_vectors + others.each + int{settings.deflation.has_value()} + halo_share(like)) * outer +
-                      work_vectors(settings) * work + inner_bytes(like, settings);
-  return agreed(like.context(), (room_beside(like) - others.in_all * outer) / each);
+  const double room = room_beside(like) - others.in_all * bytes_in(like.format(), like);
+  const Format work = settings.method == Method::gcr ? settings.sloppy : like.format();
+  return agreed(like.context(), room / bytes_per_source(like, settings, others, work));
 }
 
 int restart_length(const Field& r, const SolverSettings& settings) {

@@ -15,6 +15,9 @@ struct OtherVectors {
   int in_all = 0;
 };
 
+// What a solve allocates for each source, if it iterates on vectors like these with its work vectors in this format.
+double bytes_per_source(const Field& like, const SolverSettings& settings, const OtherVectors& others, Format work);
+
 // These two give at least 1, and at most QUDA_MAX_MULTI_RHS. Collective.
 // How many sources like these, with their solutions, may be on the device at once and leave room to solve.
 int most_resident(const Field& like);

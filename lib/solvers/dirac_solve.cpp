@@ -1,7 +1,6 @@
 #include "solvers/dirac_solve.hpp"
 
 #include "core/error.hpp"
-#include "dirac/staggered.hpp"
 #include "runtime/context.hpp"
 #include "solvers/batches.hpp"
 #include "solvers/block_choice.hpp"
@@ -52,11 +51,8 @@ SolveReport reduce_and_solve(const DiracOperator& action, Field& x, const Field&
   return report;
 }
 
-// The even-odd staggered matrix, and the normal form of the whole one, are 4 m^2 - D^2.
 std::optional<Interval> spectrum_of(const DiracOperator& action, const Problem& problem) {
-  const auto* const staggered = dynamic_cast<const Staggered*>(&action);
-  if (staggered == nullptr || problem.even_odd.has_value() != (problem.route == Route::direct)) return {};
-  return staggered_spectrum(staggered->mass());
+  return problem.even_odd.has_value() == (problem.route == Route::direct) ? action.reduced_spectrum() : std::nullopt;
 }
 
 // The vectors that are held for each source on the way to the solver, and between the halves of a normal operator.
@@ -90,10 +86,14 @@ int batch_size(const DiracOperator& action, const Field& b, const Problem& probl
   const Field iterated = whole && problem.even_odd ? b.parity(Parity::even) : b;
   for (const Format format : {b.format(), std::min(settings.sloppy, b.format())})
     make_copies(action, iterated, problem, format);
-  return largest_batch(iterated, settings, {route_vectors(problem, whole), shared_vectors(problem, settings)});
+  return largest_batch(iterated, settings, other_vectors(problem, settings, whole));
 }
 
 } // namespace
+
+OtherVectors other_vectors(const Problem& problem, const SolverSettings& settings, bool whole) {
+  return {route_vectors(problem, whole), shared_vectors(problem, settings)};
+}
 
 SolveReport solve_dirac(const DiracOperator& action, Field& x, const Field& b, const Problem& problem,
                         const SolverSettings& settings, Guess guess) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dirac/dirac_operator.hpp"
+#include "solvers/batches.hpp"
 #include "solvers/history.hpp"
 #include "solvers/settings.hpp"
 
@@ -25,6 +26,9 @@ struct Problem {
   bool guess_from_history = false;
   std::optional<History::Keep> keep_in_history = {};
 };
+
+// What it allocates outside the solver. `whole` says that x and b have both parities.
+OtherVectors other_vectors(const Problem& problem, const SolverSettings& settings, bool whole);
 
 // The report, and the stopping rule, concern the equation in K: K x = b or K^dagger K x = b, and on the normal route
 // K^dagger K x = K^dagger b. A batch too large for the device is solved in parts, and each as solve_fastest.

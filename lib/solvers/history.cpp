@@ -46,6 +46,12 @@ bool History::guess(const LinearOperator& matrix, bool hermitian, Field& x, cons
   return true;
 }
 
+std::size_t History::bytes() const {
+  std::size_t sum = 0;
+  for (const Field& solution : solutions_) sum += solution.vector_bytes();
+  return sum;
+}
+
 void History::remember(const Field& x, const Keep& keep) {
   const int count = std::min(x.size(), keep.most);
   std::vector<Field> copies;

@@ -15,6 +15,7 @@ public:
   bool guess(const LinearOperator& matrix, bool hermitian, Field& x, const Field& b) const;
 
   [[nodiscard]] int size() const { return static_cast<int>(solutions_.size()); }
+  [[nodiscard]] std::size_t bytes() const;
 
   struct Keep {
     int most; // the oldest beyond this many are dropped

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/format.hpp"
+#include "core/interval.hpp"
 #include "core/per_source.hpp"
 
 #include <functional>
@@ -70,14 +71,6 @@ struct Deflating {
   int vectors = 0;       // that it has yet to compute, so that batches leave room for them
   double restart = 5e-5; // the residual is deflated again after falling this far, or sooner if the modes are poor
 };
-
-struct Interval {
-  double lower;
-  double upper;
-};
-
-// Of 4 m^2 - D^2. D has a norm of 4 on unit links, and 14 / 3 with the Naik term.
-constexpr Interval staggered_spectrum(double mass) { return {4 * square(mass), 4 * square(mass) + 20}; }
 
 struct SolverSettings {
   Method method = Method::cg;

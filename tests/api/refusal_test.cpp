@@ -193,7 +193,7 @@ TEST_F(Refusals, TellRanksWhatTheyDisagreeAbout) {
   EXPECT_TRUE(
       load_is_refused([&](auto& g) { g.X[3] = differs ? 2 : 4; }, {"disagree", "4x4x4x4", "rank 1", "4x4x4x2"}));
   EXPECT_TRUE(load_is_refused([&](auto& g) { g.reconstruct = differs ? QUDA_RECONSTRUCT_12 : g.reconstruct; },
-                              {"disagree", "reconstruct=QUDA_RECONSTRUCT_12"}));
+                              {"disagree", "reconstruct=12"}));
   EXPECT_TRUE(
       solve_is_refused([&](auto& p) { p.kappa = differs ? 0.12 : 0.11; }, {"disagree", "kappa=0.11", "kappa=0.12"}));
   EXPECT_TRUE(solve_is_refused([&](auto& p) { p.tol = differs ? 1e-5 : p.tol; }, {"disagree", "tol=1e-05"}));

@@ -113,6 +113,21 @@ TEST_F(BadInput, Multigrid) {
   refused("pion b --action wilson --kappa 0.12 --solver mg --mg-vectors v", {"'v'", "4x2x6x8", "4x4x4x4"});
 }
 
+TEST_F(BadInput, DeflationAndGuesses) {
+  refused(wilson + "--deflate -1", {"--deflate", "'-1'"});
+  refused(wilson + "--deflate 4 --solver bicgstab", {"--deflate is 4", "--solver bicgstab", "cg"});
+  refused(wilson + "--deflate 4 --solver mg", {"--deflate is 4", "--solver mg"});
+  refused(wilson + "--deflate 5000 --save-modes m", {"5000", "2304 dimensions"});
+  refused(wilson + "--save-modes m", {"--save-modes needs --deflate"});
+  refused(wilson + "--deflate 4 --save-modes a", {"would replace the gauge file"});
+  refused(wilson + "--guess missing", {"missing"});
+  refused(wilson + "--guess a", {"'a'"});
+  run(wilson + "--tol 0.1 --save s").require_success();
+  refused("pion a --action staggered --mass 0.1 --guess s", {"--guess 's' holds", "12 vectors", "3 vectors"});
+  refused(wilson + "--deflate 13 --modes s", {"--modes 's' holds", "12 vectors", "13 vectors"});
+  refused("pion a --action mobius --mass 0.1 --m5 1.8 --ls 4 --b5 1 --c5 0 --guess s", {"--guess", "fifth dimension"});
+}
+
 TEST_F(BadInput, Extents) {
   const std::string generate = "generate --beta 6 --sweeps 1 --out b --dim ";
   refused(generate + "4 4 5 4", {"z extent 5"});

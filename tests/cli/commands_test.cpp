@@ -242,6 +242,18 @@ TEST_F(Program, BenchCountsTheBytesOfEachLine) {
               testing::AllOf(HasSubstr("norm2"), testing::Not(HasSubstr("wilson"))));
 }
 
+TEST_F(Program, BenchTimesWholeCallsOnTheLinksOfAFile) {
+  run("generate --dim 4 4 4 4 --beta 6 --sweeps 5 --out a").require_success();
+  const nlohmann::json result = run("bench --gauge a --only call --sources 2 --json").json();
+  std::map<std::string, nlohmann::json> calls;
+  for (const nlohmann::json& line : result.at("calls")) calls[line.at("name")] = line;
+  EXPECT_EQ(calls.size(), 7);
+  EXPECT_EQ(calls.at("clover CG").at("sources"), 2);
+  EXPECT_EQ(calls.at("hisq CG, 9 shifts").at("sources"), 1);
+  EXPECT_LT(calls.at("clover multigrid").at("iterations"), calls.at("clover BiCGStab").at("iterations"));
+  EXPECT_GT(calls.at("hisq links").at("seconds"), 0);
+}
+
 TEST_F(Program, BenchTimesOneSizeOfBatch) {
   const nlohmann::json lines = run("bench --dim 4 4 4 4 --only solver --sources 2 --json").json().at("lines");
   EXPECT_EQ(lines.size(), 3);

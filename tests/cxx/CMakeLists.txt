@@ -1,5 +1,5 @@
 # A client of libquda.so.
-quiver_suite(cxx_api_tests SOURCES cxx_api_test.cpp LINK Quiver::quiver quiver_reference)
+quiver_suite(cxx_api_tests SOURCES cxx_api_test.cpp keeping_test.cpp mobius_test.cpp LINK Quiver::quiver quiver_reference MPI::MPI_CXX)
 if(QUDA_TARGET_TYPE STREQUAL "HOST") # on a GPU, CG is the faster on so small a lattice
   target_sources(cxx_api_tests PRIVATE block_test.cpp)
 endif()

@@ -5,7 +5,7 @@ target_compile_options(eigen_tests PRIVATE -O0)
 add_library(eigen_test_dense STATIC dense.cpp)
 target_include_directories(eigen_test_dense PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(eigen_test_dense PRIVATE quiver_reference Eigen3::Eigen)
-quiver_mpi_test(eigen_tests_2_ranks 2 eigen_tests --gtest_filter=Eigenvalues.OfStaggered*:*FollowsTheMass*:VectorFiles.* 2 1 1 1)
+quiver_mpi_test(eigen_tests_2_ranks 2 eigen_tests --gtest_filter=Eigenvalues.OfStaggered*:*FollowsTheMass*:*RanksMustAgree*:VectorFiles.* 2 1 1 1)
 quiver_mpi_test(eigen_tests_4_ranks 4 eigen_tests --gtest_filter=VectorFiles.AreWritten* 1 2 1 2)
 
 # The host checks the pairs of the first release's file, and the eigenvalues are those that the release printed.

@@ -154,6 +154,32 @@ TEST_F(Deflated, CgLosesLittleToASpaceThatHasGoneStale) {
   }
 }
 
+TEST_F(Deflated, AFaultyEigenproblemIsNamedOnceTheSpaceMustBeReplaced) {
+  load_staggered();
+  eig.n_conv = 8;
+  iterations(true);
+  eig.n_kr = 6;
+  iterations(true);
+  load(QUDA_STAGGERED_DSLASH, with_noise(HostLinks(background->links.lattice), 3, 2.0));
+  EXPECT_TRUE(refused([&] { invert(source()); }, {"cannot be replaced", "n_kr is 6"}));
+}
+
+TEST_F(Deflated, RanksMustAgreeAboutFilesAndWhatIsKept) {
+  if (on_one_rank()) GTEST_SKIP() << "needs several ranks";
+  load_staggered();
+  const bool differs = ranks().rank() == 1;
+  eig.preserve_deflation = differs ? QUDA_BOOLEAN_FALSE : QUDA_BOOLEAN_TRUE;
+  param.eig_param = &eig;
+  EXPECT_TRUE(refused([&] { invert(source()); }, {"disagree", "preserve_deflation"}));
+  param.eig_param = nullptr;
+  param.chrono_use_resident = 1;
+  param.chrono_index = ranks().rank();
+  EXPECT_TRUE(refused([&] { invert(source()); }, {"disagree", "chrono_index=1"}));
+  eig.use_pc = QUDA_BOOLEAN_TRUE;
+  eig.vec_infile[0] = differs ? 'v' : '\0';
+  EXPECT_TRUE(refused([&] { eigensolve(); }, {"disagree", "vec_infile=v"}));
+}
+
 TEST_F(Deflated, SpacesAreFreedByTheLastSolve) {
   load_staggered();
   eig.n_conv = 8;

@@ -1,7 +1,7 @@
 // eigensolveQuda against whole matrices and free fields.
 #include "eigen/eigensolver.hpp"
 #include "eigen/fixture.hpp"
-#include "interface/action.hpp"
+#include "interface/to_operator.hpp"
 
 #include <numbers>
 
@@ -303,11 +303,11 @@ TEST_F(Eigenvalues, TooManyForTheMemoryAreRefusedBeforeAnyIsTaken) {
 
 TEST_F(Eigenvalues, TakeLittleMoreMemoryThanTheirKrylovSpace) {
   load(QUDA_STAGGERED_DSLASH, {8, 4, 4, 4});
-  const auto action = api::make_dirac_operator(*api::current_session(), param);
-  const Field like(action->lattice(), action->shape(1), Format::f64, 0);
+  const Quarks quarks = api::quarks_of(*api::current_session(), param);
+  const Field like = quarks.new_vectors(1, Format::f64, 0);
   const auto run = [&](int count) {
     const Eigenpairs pairs =
-        lanczos(ReducedOperator(*action, {}), like, {.count = count, .tolerance = 1, .basis = 2 * count});
+        lanczos(ReducedOperator(quarks.dirac(), {}), like, {.count = count, .tolerance = 1, .basis = 2 * count});
     EXPECT_TRUE(pairs.converged) << pairs.ending;
   };
   run(4);

@@ -1,7 +1,7 @@
 #include "multigrid/fixture.hpp"
 
-#include "interface/action.hpp"
-#include "interface/multigrid.hpp"
+#include "interface/handle.hpp"
+#include "interface/to_operator.hpp"
 
 namespace quiver::test {
 namespace {
@@ -72,14 +72,12 @@ void WithMultigrid::update() {
 }
 
 mg::Multigrid& WithMultigrid::multigrid() const {
-  return api::hierarchy_of(*api::current_session(), param.preconditioner, "the handle");
+  return *api::current_session()->state<api::KeptByHandle>().hierarchy(param.preconditioner, "the handle");
 }
 
-std::unique_ptr<DiracOperator> WithMultigrid::dirac_operator() const {
-  return api::make_dirac_operator(*api::current_session(), param);
-}
+Quarks WithMultigrid::quarks() const { return api::quarks_of(*api::current_session(), param); }
 
-Wilson WithMultigrid::action() const { return dynamic_cast<const Wilson&>(*dirac_operator()); }
+Wilson WithMultigrid::action() const { return dynamic_cast<const Wilson&>(quarks().dirac()); }
 
 int WithMultigrid::iterations() {
   EXPECT_TRUE(solves());

@@ -4,6 +4,7 @@
 #include "api/fixture.hpp"
 #include "dirac/wilson.hpp"
 #include "multigrid/multigrid.hpp"
+#include "quarks/quarks.hpp"
 
 namespace quiver::test {
 
@@ -35,7 +36,7 @@ protected:
   void set_up();
   void update();
   [[nodiscard]] mg::Multigrid& multigrid() const;
-  [[nodiscard]] std::unique_ptr<DiracOperator> dirac_operator() const;
+  [[nodiscard]] Quarks quarks() const;
   [[nodiscard]] Wilson action() const;
 
   // Solves, checks the answer on the host, and gives the iterations.

@@ -17,10 +17,10 @@ protected:
     param.dslash_type = QUDA_LAPLACE_DSLASH;
     param.kappa = kappa;
     load_links(smooth_links(1));
-    laplace_ = dirac_operator();
+    laplace_ = quarks();
   }
 
-  [[nodiscard]] const Coarsenable& laplace() const { return *as_coarsenable(*laplace_); }
+  [[nodiscard]] const Coarsenable& laplace() const { return *as_coarsenable(laplace_.value().dirac()); }
 
   static mg::Settings shaped(const std::vector<StageShape>& stages, Format format = Format::i16) {
     mg::Settings asked{.levels = static_cast<int>(stages.size()) + 1, .format = format};
@@ -33,13 +33,13 @@ protected:
   int iterations_with(mg::Multigrid* hierarchy, Method method = Method::gcr, const Problem& problem = {EvenOdd{}}) {
     const Spinor b = source(Sites::all);
     Spinor x = ranks().local(b);
-    Field on_device(laplace_->lattice(), laplace_->shape(2), Format::f64, 1);
+    Field on_device(laplace_->lattice(), laplace().dirac().shape(2), Format::f64, 1);
     Field solution = on_device.like();
     upload(on_device, 0, x.data(), {});
     const SolverSettings how{
         .method = method, .stop = {.relative = 1e-9}, .sloppy = Format::f32, .reliable_delta = 1e-5, .krylov_size = 12};
     const SolveReport report = hierarchy != nullptr ? hierarchy->solve(laplace(), solution, on_device, problem, how)
-                                                    : solve_dirac(*laplace_, solution, on_device, problem, how);
+                                                    : solve_dirac(laplace().dirac(), solution, on_device, problem, how);
     download(x.data(), solution, 0, {});
     EXPECT_TRUE(report.converged());
     EXPECT_LE(host().residuals(ranks().gather(std::move(x)), b).full, 2e-9);
@@ -54,7 +54,7 @@ protected:
   }
 
 private:
-  std::unique_ptr<DiracOperator> laplace_;
+  std::optional<Quarks> laplace_;
 };
 
 TEST_F(LaplaceMultigrid, IdentitiesHoldOnEveryLevel) {
@@ -136,7 +136,7 @@ TEST_F(LaplaceMultigrid, Refusals) {
   EXPECT_THAT([&] { hierarchy.update(action(), mg::Update::operators); }, Refuses("3 complex numbers", "takes 12"));
 
   load(QUDA_STAGGERED_DSLASH, small);
-  EXPECT_EQ(as_coarsenable(*dirac_operator()), nullptr);
+  EXPECT_EQ(as_coarsenable(quarks().dirac()), nullptr);
 }
 
 } // namespace

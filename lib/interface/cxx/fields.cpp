@@ -8,13 +8,46 @@
 
 #include <cmath>
 
+namespace quiver::detail {
+namespace {
+
+constexpr SpinorLayout natural_order{.order = SiteOrder::natural};
+
+// Copies slice `from` of one vector into slice `to` of another, on the parities that the first has.
+void copy_slice(Field& out, int to, const Field& in, int from) {
+  for (const Parity parity : {Parity::even, Parity::odd}) {
+    if (index_of(parity) >= in.shape().parities) continue;
+    Field slice = out.parity(parity).unfolded()[to];
+    blas::copy(slice, (in.shape().parities == 2 ? in.parity(parity) : in).unfolded()[from]);
+  }
+}
+
+} // namespace
+
+std::vector<std::complex<double>> natural_array(const Field& vector) {
+  const Shape shape = vector.shape();
+  const std::size_t each = std::size_t{1} * shape.cell * vector.lattice().volume();
+  std::vector<std::complex<double>> values(each * shape.cells);
+  const Shape flat{shape.cell, 2};
+  Field slice = shape == flat ? vector : Field(vector.lattice(), flat, vector.format(), 1);
+  if (shape.parities == 1) blas::zero(slice);
+  for (int s = 0; s < shape.cells; s++) {
+    if (shape != flat) copy_slice(slice, 0, vector, s);
+    download(&values[s * each], slice, 0, natural_order);
+  }
+  return values;
+}
+
+} // namespace quiver::detail
+
 namespace quiver::v1 {
 namespace {
 
 using detail::Access;
 using detail::on_all_ranks;
 
-constexpr SpinorLayout natural_order{.order = SiteOrder::natural};
+using detail::copy_slice;
+using detail::natural_order;
 constexpr int most_vectors = 128;
 
 // Collective.
@@ -30,6 +63,21 @@ void require_size(const quiver::Lattice& lattice, std::size_t given, int per_sit
 void require_vector(const Field& batch, int k) {
   batch.context().comm.require_agreement("the vector", fmt::format("k={}", k));
   require(k >= 0 && k < batch.size(), "there is no vector {} in a batch of {}", k, batch.size());
+}
+
+std::shared_ptr<detail::VectorsState> zeros(const Lattice& lattice, Shape shape, int count) {
+  const quiver::Lattice& sites = Access::state(lattice)->lattice;
+  std::shared_ptr<detail::VectorsState> state;
+  on_all_ranks(sites.context(), "Vectors", [&] {
+    sites.context().comm.require_agreement("the batch",
+                                           fmt::format("count={} numbers={}", count, shape.cell * shape.cells));
+    require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,
+            most_vectors);
+    Field field(sites, shape, Format::f64, count);
+    blas::zero(field);
+    state = std::make_shared<detail::VectorsState>(detail::VectorsState{lattice, field});
+  });
+  return state;
 }
 
 } // namespace
@@ -93,32 +141,31 @@ std::vector<std::complex<double>> Links::values() const {
   return values;
 }
 
-Vectors::Vectors(const Operator& like, int count) {
-  const detail::OperatorState& matrix = *Access::state(like);
-  const DiracOperator& action = *matrix.quarks.action;
-  on_all_ranks(action.lattice().context(), "Vectors", [&] {
-    action.lattice().context().comm.require_agreement("the batch", fmt::format("count={}", count));
-    require(count >= 1 && count <= most_vectors, "a batch of {} vectors was asked for; it can hold from 1 to {}", count,
-            most_vectors);
-    Field field(action.lattice(), action.shape(2), Format::f64, count);
-    blas::zero(field);
-    state_ = std::make_shared<detail::VectorsState>(detail::VectorsState{matrix.owner, field});
-  });
-}
+Vectors::Vectors(const Operator& like, int count)
+    : state_(zeros(Access::state(like)->owner, Access::state(like)->quarks.traits().shape, count)) {}
+
+Vectors::Vectors(const Lattice& lattice, int count) : state_(zeros(lattice, Shape::wilson(2), count)) {}
 
 int Vectors::count() const { return Access::state(*this)->field.size(); }
 
 std::size_t Vectors::local_size() const {
   const detail::VectorsState& state = *Access::state(*this);
-  return state.owner.local_sites() * state.field.shape().cell;
+  return state.owner.local_sites() * state.field.shape().cell * state.field.shape().cells;
 }
 
 void Vectors::set(int k, std::span<const std::complex<double>> values) {
   Field& field = Access::state(*this)->field;
   on_all_ranks(field.context(), "Vectors::set", [&] {
     require_vector(field, k);
-    require_size(field.lattice(), values.size(), field.shape().cell, "a vector");
-    upload(field, k, values.data(), natural_order);
+    const Shape shape = field.shape();
+    require_size(field.lattice(), values.size(), shape.cell * shape.cells, "a vector");
+    if (shape.cells == 1) return upload(field, k, values.data(), natural_order);
+    Field vector = field[k];
+    Field slice(field.lattice(), {shape.cell, 2}, field.format(), 1);
+    for (int s = 0; s < shape.cells; s++) {
+      upload(slice, 0, &values[s * (values.size() / shape.cells)], natural_order);
+      copy_slice(vector, s, slice, 0);
+    }
   });
 }
 
@@ -127,8 +174,7 @@ std::vector<std::complex<double>> Vectors::get(int k) const {
   std::vector<std::complex<double>> values;
   on_all_ranks(field.context(), "Vectors::get", [&] {
     require_vector(field, k);
-    values.resize(local_size());
-    download(values.data(), field, k, natural_order);
+    values = detail::natural_array(field[k]);
   });
   return values;
 }

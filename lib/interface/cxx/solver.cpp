@@ -1,10 +1,5 @@
 // The C++ API: operators, solvers and reports.
-#include "dirac/wilson.hpp"
-#include "multigrid/multigrid.hpp"
-
 #include "interface/cxx/states.hpp"
-
-#include <cmath>
 
 namespace quiver::v1 {
 namespace {
@@ -12,60 +7,84 @@ namespace {
 using detail::Access;
 using detail::on_all_ranks;
 
-const Communicator& ranks_of(const DiracOperator& action) { return action.lattice().context().comm; }
-
-// Collective, so that all ranks refuse together.
-void require_parameter(const Links& links, const char* name, double value, bool zero_is_valid = false) {
-  Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("{}={}", name, value));
-  require(std::isfinite(value) && (value > 0 || (zero_is_valid && value == 0)), "{} is {}; it must be finite and {}",
-          name, value, zero_is_valid ? "not negative" : "positive");
-  require(value <= largest_parameter, "{} is {}; it must be at most {:g}", name, value, largest_parameter);
+std::string cxx_name(std::string_view member) {
+  if (member == "multigrid") return "Method::multigrid";
+  return std::string(member == "action" ? "the operator" : member == "deflate" || member == "count" ? "modes" : member);
 }
 
-// `make` gets the links, and the sign of the time boundary. The action's hops have the length `reach`.
-Operator operator_on(const Links& links, int reach, TimeBoundary time,
-                     const std::function<Quarks(const GaugeField&, int)>& make) {
+Operator operator_on(const Links& links, OperatorSpec spec, TimeBoundary time = TimeBoundary::periodic) {
   const detail::LinksState& plain = *Access::state(links);
-  const int sign = time == TimeBoundary::periodic ? 1 : -1;
-  Quarks quarks;
+  spec.time_boundary = time == TimeBoundary::periodic ? 1 : -1;
+  std::optional<Operator> made;
   on_all_ranks(plain.field.context(), "Operator", [&] {
-    plain.field.context().comm.require_agreement("the operator", fmt::format("reach={} time_boundary={}", reach, sign));
-    plain.field.lattice().require_depth(reach);
-    quarks = make(plain.field, sign);
+    check(spec, plain.field.context().comm, as_listed);
+    made = Access::make<Operator>(detail::OperatorState{plain.owner, Quarks(spec, plain.field)});
   });
-  return Access::make<Operator>(detail::OperatorState{plain.owner, std::move(quarks)});
+  return made.value();
 }
 
-void require_operands(const DiracOperator& action, const Field& out, const Field& in) {
+void require_operands(const Quarks& quarks, Shape shape, const Field& out, const Field& in) {
   for (const Field* field : {&out, &in}) {
-    require(&field->context() == &action.lattice().context(), "the vectors and the operator have different contexts");
-    require(field->lattice() == action.lattice() && field->shape() == action.shape(2),
-            "the vectors have {} numbers a site on a {} lattice, and the operator takes {} on {}", field->shape().cell,
-            to_string(field->lattice().global()), action.shape(2).cell, to_string(action.lattice().global()));
+    require(&field->context() == &quarks.context(), "the vectors and the operator have different contexts");
+    require(field->lattice() == quarks.lattice() && field->shape() == shape,
+            "the vectors have {} numbers a site on a {} lattice, and the operator takes {} on {}",
+            field->shape().cell * field->shape().cells, to_string(field->lattice().global()), shape.cell * shape.cells,
+            to_string(quarks.lattice().global()));
   }
   require(out.size() == in.size(), "the output has {} vectors and the input {}", out.size(), in.size());
   require(&out != &in, "the output and the input are the same vectors; copies of a batch share its memory");
 }
 
 void multiply(const Operator& matrix, Vectors& out, const Vectors& in, Dagger dagger) {
-  const DiracOperator& action = *Access::state(matrix)->quarks.action;
-  on_all_ranks(action.lattice().context(), "Operator::apply", [&] {
-    require_operands(action, Access::state(out)->field, Access::state(in)->field);
-    action.full(Access::state(out)->field, Access::state(in)->field, {.dagger = dagger});
+  const Quarks& quarks = Access::state(matrix)->quarks;
+  on_all_ranks(quarks.context(), "Operator::apply", [&] {
+    require_operands(quarks, quarks.traits().shape, Access::state(out)->field, Access::state(in)->field);
+    quarks.dirac().full(Access::state(out)->field, Access::state(in)->field, {.dagger = dagger});
   });
 }
 
-Inverse inverse_for(const DiracOperator& action, Method method) {
-  ranks_of(action).require_agreement("the solver", fmt::format("method={}", static_cast<int>(method)));
-  switch (method) {
-  case Method::cg: return krylov_inverse(action, quiver::Method::cg);
-  case Method::bicgstab: return krylov_inverse(action, quiver::Method::bicgstab);
-  case Method::multigrid:
-    const auto* wilson = dynamic_cast<const Wilson*>(&action);
-    require(wilson != nullptr, "multigrid is for Wilson and clover quarks; choose Method::cg for staggered ones");
-    return multigrid_inverse(*wilson, std::make_shared<mg::Multigrid>(*wilson, mg::Settings{}));
-  }
-  fail("there is no method {}; choose cg, bicgstab or multigrid", static_cast<int>(method));
+// `choose` sets the method.
+Solver solver_on(const Operator& matrix, const std::function<void(SolverSpec&, quiver::Context&)>& choose) {
+  const detail::OperatorState& state = *Access::state(matrix);
+  std::optional<Solver> made;
+  on_all_ranks(state.quarks.context(), "Solver", [&] {
+    SolverSpec spec;
+    choose(spec, state.quarks.context());
+    quiver::Solver solver(state.quarks, spec, cxx_name);
+    solver.set_up();
+    made = Access::make<Solver>(detail::SolverState{state.owner, std::move(solver)});
+  });
+  return made.value();
+}
+
+void choose_method(SolverSpec& spec, Method method) {
+  if (method == Method::multigrid) return use_multigrid(spec);
+  require(method == Method::cg || method == Method::bicgstab, "there is no method {}; choose cg, bicgstab or multigrid",
+          static_cast<int>(method));
+  spec.method = method == Method::cg ? quiver::Method::cg : quiver::Method::bicgstab;
+}
+
+Report solve_from(Guess guess, const Solver& handle, Vectors& x, const Vectors& b, double tolerance,
+                  int max_iterations) {
+  const quiver::Solver& kept = Access::state(handle)->solver;
+  const Quarks& quarks = kept.quarks();
+  SolveReport report;
+  on_all_ranks(quarks.context(), "Solver::solve", [&] {
+    SolverSpec spec = kept.spec();
+    spec.tolerance = tolerance;
+    spec.max_iterations = max_iterations;
+    spec.guess = guess;
+    quiver::Solver solver(quarks, spec, cxx_name, kept.kept());
+    Field& solutions = Access::state(x)->field;
+    const Field& sources = Access::state(b)->field;
+    const bool on_walls = quarks.walls() != nullptr && sources.shape().cells == 1;
+    require_operands(quarks, on_walls ? Shape::wilson(2) : quarks.traits().shape, solutions, sources);
+    quarks.context().comm.require_agreement("the batch", fmt::format("count={} on_walls={}", sources.size(), on_walls));
+    report = solver.solve(solutions, sources);
+    if (!report.converged()) quarks.context().log.warn(describe_failure(report, tolerance, "tolerance"));
+    quarks.context().tuner.save();
+  });
+  return Access::make<Report>(detail::ReportState{std::move(report)});
 }
 
 const Ending& ending_of(const Report& report, int k) {
@@ -77,34 +96,32 @@ const Ending& ending_of(const Report& report, int k) {
 } // namespace
 
 Operator Operator::wilson(const Links& links, double kappa, TimeBoundary time) {
-  require_parameter(links, "kappa", kappa);
-  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return wilson_quarks(u, kappa, {}, sign); });
+  return operator_on(links, {.kind = QuarkKind::wilson, .kappa = kappa}, time);
 }
 
 Operator Operator::clover(const Links& links, double kappa, double csw, TimeBoundary time) {
-  require_parameter(links, "kappa", kappa);
-  require_parameter(links, "csw", csw, true);
-  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return wilson_quarks(u, kappa, csw, sign); });
+  return operator_on(links, {.kind = QuarkKind::clover, .csw = csw, .kappa = kappa}, time);
 }
 
 Operator Operator::twisted_mass(const Links& links, double kappa, double mu, double csw, TimeBoundary time) {
-  require_parameter(links, "kappa", kappa);
-  require_parameter(links, "csw", csw, true);
-  Access::state(links)->field.context().comm.require_agreement("the operator", fmt::format("mu={}", mu));
-  require(std::abs(mu) <= largest_parameter, "mu is {0}; it must be from -{1:g} to {1:g}", mu, largest_parameter);
-  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) {
-    return wilson_quarks(u, kappa, csw != 0 ? std::optional(csw) : std::nullopt, sign, mu);
-  });
+  return operator_on(links, {.kind = QuarkKind::twisted_mass, .csw = csw, .kappa = kappa, .mu = mu}, time);
 }
 
 Operator Operator::staggered(const Links& links, double mass, TimeBoundary time) {
-  require_parameter(links, "mass", mass);
-  return operator_on(links, 1, time, [&](const GaugeField& u, int sign) { return staggered_quarks(u, mass, sign); });
+  return operator_on(links, {.kind = QuarkKind::staggered, .mass = mass}, time);
 }
 
 Operator Operator::hisq(const Links& links, double mass, TimeBoundary time) {
-  require_parameter(links, "mass", mass);
-  return operator_on(links, 3, time, [&](const GaugeField& u, int sign) { return hisq_quarks(u, mass, sign); });
+  return operator_on(links, {.kind = QuarkKind::hisq, .mass = mass}, time);
+}
+
+Operator Operator::mobius(const Links& links, double mass, double m5, int ls, double b5, double c5, TimeBoundary time) {
+  return operator_on(links, {.kind = QuarkKind::mobius, .mass = mass, .m5 = m5, .ls = ls, .b5 = {b5}, .c5 = {c5}},
+                     time);
+}
+
+Operator Operator::laplace(const Links& links, int directions) {
+  return operator_on(links, {.kind = QuarkKind::laplace, .directions = directions});
 }
 
 void Operator::apply(Vectors& out, const Vectors& in) const { multiply(*this, out, in, Dagger::no); }
@@ -125,31 +142,52 @@ Reason Report::reason(int k) const {
   return Reason::breakdown;
 }
 
-Solver::Solver(const Operator& matrix, Method method) {
-  const auto& owner = Access::state(matrix);
-  on_all_ranks(owner->quarks.action->lattice().context(), "Solver", [&] {
-    state_ =
-        std::make_shared<detail::SolverState>(detail::SolverState{owner, inverse_for(*owner->quarks.action, method)});
+Solver::Solver(const Operator& matrix, Method method)
+    : Solver(solver_on(matrix, [&](SolverSpec& spec, quiver::Context&) { choose_method(spec, method); })) {}
+
+Solver Solver::multigrid(const Operator& matrix, const std::string& vector_file, const std::string& settings_file) {
+  return solver_on(matrix, [&](SolverSpec& spec, quiver::Context& context) {
+    MultigridSpec files{.vector_file = vector_file};
+    context.comm.fail_together([&] {
+      if (!settings_file.empty()) files.settings = mg::load_settings(settings_file);
+    });
+    use_multigrid(spec, files);
   });
 }
 
-Report Solver::solve(Vectors& x, const Vectors& b, double tolerance, int max_iterations) const {
-  const detail::SolverState& solver = *Access::state(*this);
-  const Quarks& quarks = solver.owner->quarks;
-  SolveReport report;
-  on_all_ranks(quarks.action->lattice().context(), "Solver::solve", [&] {
-    Field& solutions = Access::state(x)->field;
-    const Field& sources = Access::state(b)->field;
-    ranks_of(*quarks.action)
-        .require_agreement("the solve", fmt::format("tolerance={} max_iterations={}", tolerance, max_iterations));
-    require(tolerance > 0 && tolerance < 1, "the tolerance is {}; it must lie between 0 and 1", tolerance);
-    require(max_iterations > 0, "max_iterations is {}; it must be positive", max_iterations);
-    require_operands(*quarks.action, solutions, sources);
-    report = solve_to_goal(quarks, solver.inverse, solutions, sources, {tolerance, max_iterations});
-    if (!report.converged()) sources.context().log.warn(describe_failure(report, tolerance, "tolerance"));
-    sources.context().tuner.save();
+Solver Solver::deflated(const Operator& matrix, int modes, const std::string& vector_file) {
+  return solver_on(matrix, [&](SolverSpec& spec, quiver::Context& context) {
+    require(modes >= 1, "modes is {}; it must be 1 or more", modes);
+    use_deflation(spec, context, modes, vector_file);
   });
-  return Access::make<Report>(detail::ReportState{std::move(report)});
 }
+
+void Solver::update(const Operator& matrix) {
+  quiver::Solver& solver = Access::state(*this)->solver;
+  on_all_ranks(solver.quarks().context(), "Solver::update", [&] { solver.update(Access::state(matrix)->quarks); });
+}
+
+Report Solver::solve(Vectors& x, const Vectors& b, double tolerance, int max_iterations) const {
+  return solve_from(Guess::zero, *this, x, b, tolerance, max_iterations);
+}
+
+Report Solver::improve(Vectors& x, const Vectors& b, double tolerance, int max_iterations) const {
+  return solve_from(Guess::given, *this, x, b, tolerance, max_iterations);
+}
+
+void Solver::save_vectors(const std::string& path) const {
+  const quiver::Solver& solver = Access::state(*this)->solver;
+  on_all_ranks(solver.quarks().context(), "Solver::save_vectors", [&] { solver.save_vectors(path); });
+}
+
+void Solver::save_settings(const std::string& path) const {
+  const quiver::Solver& solver = Access::state(*this)->solver;
+  on_all_ranks(solver.quarks().context(), "Solver::save_settings", [&] {
+    require(solver.kept().hierarchy != nullptr, "cannot write '{}': only multigrid has settings to save", path);
+    solver.kept().hierarchy->save_settings(path);
+  });
+}
+
+std::size_t Solver::bytes() const { return Access::state(*this)->solver.bytes(); }
 
 } // namespace quiver::v1

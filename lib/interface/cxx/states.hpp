@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "quarks/inverse.hpp"
+#include "quarks/solver.hpp"
 #include "runtime/context.hpp"
 
 #include <quiver/quiver.hpp>
@@ -45,8 +45,13 @@ struct ReportState {
 };
 
 struct SolverState {
-  std::shared_ptr<OperatorState> owner;
-  Inverse inverse;
+  v1::Lattice owner;
+  quiver::Solver solver;
+};
+
+struct EigenpairsState {
+  v1::Lattice owner;
+  quiver::Eigenpairs pairs;
 };
 
 struct Access {
@@ -61,6 +66,9 @@ struct Access {
     return handle;
   }
 };
+
+// One vector as the API's arrays hold it. A vector of one parity is even, and zero elsewhere. Collective.
+std::vector<std::complex<double>> natural_array(const Field& vector);
 
 // Every collective call runs in this, so that an error on one rank is thrown on all.
 inline void on_all_ranks(quiver::Context& context, const char* name, const std::function<void()>& work) {

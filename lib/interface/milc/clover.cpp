@@ -1,31 +1,28 @@
 // MILC's clover solves. They use the resident links and clover term of quda.h.
-#include "core/temporarily.hpp"
 #include "interface/milc/params.hpp"
 
 namespace quiver::api::milc {
 namespace {
 
-void load_links(Session& session, int host_precision, int precision, const QudaInvertArgs_t& args, const void* links) {
-  QudaGaugeParam param = gauge_param(session, host_precision);
-  param.cuda_prec = precision_of(precision, "the device precision");
+void load_links(ResidentFields& fields, Session& session, int host_precision, int precision,
+                const QudaInvertArgs_t& args, const void* links) {
+  LinkLoad how{.layout = link_layout(host_precision), .storage = {format_of(precision, "the device precision")}};
   const auto& [x, y, z, t] = args.boundary_phase;
   if (x == 0 && y == 0 && z == 0 && (t == 0 || t == 1)) {
-    param.t_boundary = t == 0 ? QUDA_PERIODIC_T : QUDA_ANTI_PERIODIC_T;
-    param.reconstruct_sloppy = QUDA_RECONSTRUCT_12;
+    how.factors.time_boundary = t == 0 ? 1 : -1;
+    how.storage.sloppy_recon = Recon::r12;
     // Links that were rounded to single precision are not unitary enough to be compressed in double.
-    if (param.cpu_prec >= param.cuda_prec) param.reconstruct = QUDA_RECONSTRUCT_12;
+    if (how.layout.format >= how.storage.outer) how.storage.outer_recon = Recon::r12;
   }
-  loadGaugeQuda(const_cast<void*>(links), &param);
+  fields.load(lattice_of(session), links, how);
 }
 
-QudaInvertParam clover_param(int host_precision, int precision) {
-  QudaInvertParam param = invert_param(host_precision, precision);
-  param.dslash_type = QUDA_CLOVER_WILSON_DSLASH;
-  param.mass_normalization = QUDA_KAPPA_NORMALIZATION;
-  param.clover_order = QUDA_PACKED_CLOVER_ORDER;
-  param.clover_cpu_prec = param.cpu_prec;
-  param.clover_cuda_prec = param.cuda_prec;
-  return param;
+CloverLayout clover_layout(int host_precision) {
+  return {format_of(host_precision, "the host precision"), Location::host};
+}
+
+OperatorSpec clover_spec(double kappa) {
+  return {.kind = QuarkKind::clover, .from_plain_links = false, .kappa = kappa};
 }
 
 } // namespace
@@ -37,7 +34,7 @@ using namespace quiver::api::milc;
 
 void qudaCloverInvert(int host_precision, int precision, double kappa, double /*clover_coefficient*/,
                       QudaInvertArgs_t args, double tol, double tol_hq, const void* links, void* clover,
-                      void* clover_inverse, void* source, void* solution, double* residual, double* residual_hq,
+                      void* /*clover_inverse*/, void* source, void* solution, double* residual, double* residual_hq,
                       int* iterations) {
   with_layout(__func__, [&](Session& session) {
     require_pointer(source, "the source");
@@ -45,33 +42,26 @@ void qudaCloverInvert(int host_precision, int precision, double kappa, double /*
     require_pointer(residual, "the residual");
     require_pointer(residual_hq, "the heavy-quark residual");
     require_pointer(iterations, "the iteration count");
-    require(links != nullptr || session.slots.contains(QUDA_WILSON_LINKS),
+    require(links != nullptr || session.resident.has(QUDA_WILSON_LINKS),
             "the pointer to the links is null, and none are resident; pass them, or call qudaLoadGaugeField first");
-    require(clover != nullptr || session.clover != nullptr,
+    require(clover != nullptr || session.resident.clover != nullptr,
             "the pointer to the clover term is null, and none is resident; pass it, or call qudaLoadCloverField first");
-    QudaInvertParam param = clover_param(host_precision, precision);
-    set_solver(param, args, tol, tol_hq);
-    param.kappa = kappa;
-    param.solution_type = QUDA_MAT_SOLUTION;
-    param.matpc_type = QUDA_MATPC_ODD_ODD;
-    param.solve_type = choose<QudaSolveType>(
-        args.solver_type, "solver_type",
-        {{QUDA_BICGSTAB_INVERTER, QUDA_DIRECT_PC_SOLVE}, {QUDA_CG_INVERTER, QUDA_NORMOP_PC_SOLVE}});
-    param.inv_type = args.solver_type;
+    SolverSpec spec = solver_spec(precision, args, tol, tol_hq);
+    spec.even_odd = EvenOdd{Parity::odd};
+    spec.method = choose<Method>(args.solver_type, "solver_type",
+                                 {{QUDA_BICGSTAB_INVERTER, Method::bicgstab}, {QUDA_CG_INVERTER, Method::cg}});
+    if (spec.method == Method::cg) spec.route = Route::normal;
 
-    // The resident fields step aside for those of this call.
-    std::optional<Temporarily<decltype(session.slots)>> own_links;
-    std::optional<Temporarily<decltype(session.clover)>> own_term;
-    if (links != nullptr || clover != nullptr) own_term.emplace(session.clover, session.clover);
-    if (links != nullptr) {
-      own_links.emplace(session.slots, decltype(session.slots){});
-      load_links(session, host_precision, precision, args, links);
-    }
-    if (clover != nullptr) loadCloverQuda(clover, clover_inverse, &param);
-    invertQuda(solution, source, &param);
-    *residual = param.true_res[0];
-    *residual_hq = param.true_res_hq[0];
-    *iterations = param.iter;
+    ResidentFields own = session.resident;
+    if (links != nullptr) load_links(own, session, host_precision, precision, args, links);
+    if (clover != nullptr) own.clover = own.clover_from(clover, clover_layout(host_precision), 0);
+    ResidentFields& fields = links != nullptr || clover != nullptr ? own : session.resident;
+    Solver solver(fields.quarks(clover_spec(kappa), milc_name), spec, milc_name);
+    const SpinorLayout layout = vector_layout(host_precision);
+    const Ending ending = solve_and_record(solver, {{{&solution, 1}, layout}, {{&source, 1}, layout}}).endings[0];
+    *residual = ending.true_residual;
+    *residual_hq = ending.heavy_quark;
+    *iterations = ending.iterations;
   });
 }
 
@@ -79,40 +69,54 @@ void qudaCloverMultishiftInvert(int host_precision, int precision, int count, do
                                 double /*clover_coefficient*/, QudaInvertArgs_t args, const double* tols, void* source,
                                 void** solutions, double* residuals, int* iterations) {
   with_layout(__func__, [&](Session& session) {
+    require_pointer(source, "the source");
     require_pointer(residuals, "the residuals");
     require_pointer(iterations, "the iteration count");
-    require(session.slots.contains(QUDA_WILSON_LINKS), "no links are resident; call qudaLoadGaugeField first");
-    require(session.clover != nullptr, "no clover term is resident; call qudaLoadCloverField first");
-    QudaInvertParam param = clover_param(host_precision, precision);
-    set_shifts(param, args, count, offsets, tols, nullptr);
-    param.kappa = kappa;
-    param.solution_type = QUDA_MATPCDAG_MATPC_SOLUTION;
-    param.solve_type = QUDA_NORMOP_PC_SOLVE;
-    param.matpc_type = QUDA_MATPC_EVEN_EVEN_ASYMMETRIC;
-    invertMultiShiftQuda(solutions, source, &param);
-    std::copy_n(param.true_res_offset, count, residuals);
-    *iterations = param.iter;
+    require(session.resident.has(QUDA_WILSON_LINKS), "no links are resident; call qudaLoadGaugeField first");
+    require(session.resident.clover != nullptr, "no clover term is resident; call qudaLoadCloverField first");
+    SolverSpec spec = shifted_spec(precision, args, count, offsets, tols, nullptr);
+    spec.even_odd = EvenOdd{Parity::even, false};
+    spec.route = Route::normal;
+    spec.squared = true;
+    Solver solver(session.resident.quarks(clover_spec(kappa), milc_name), spec, milc_name);
+    const SpinorLayout layout = vector_layout(host_precision);
+    const SolveReport report =
+        solve_and_record(solver, {{pointers_of(solutions, count, "solution"), layout}, {{&source, 1}, layout}});
+    for (int k = 0; k < count; k++) residuals[k] = report.endings[k].true_residual;
+    *iterations = report.iterations();
   });
 }
 
 void qudaLoadGaugeField(int host_precision, int precision, QudaInvertArgs_t args, const void* links) {
-  with_layout(__func__, [&](Session& session) { load_links(session, host_precision, precision, args, links); });
+  with_layout(__func__,
+              [&](Session& session) { load_links(session.resident, session, host_precision, precision, args, links); });
 }
 
-void qudaFreeGaugeField() { freeUniqueGaugeQuda(QUDA_WILSON_LINKS); }
-
-void qudaLoadCloverField(int host_precision, int precision, QudaInvertArgs_t /*args*/, void* clover,
-                         void* clover_inverse, QudaSolutionType /*solution_type*/, QudaSolveType /*solve_type*/,
-                         double clover_coefficient, int compute_trace_log, double* trace_log) {
-  with_layout(__func__, [&](Session& session) {
-    if (compute_trace_log != 0) require_pointer(trace_log, "the trace-log");
-    require(session.slots.contains(QUDA_WILSON_LINKS), "no links are resident; call qudaLoadGaugeField first");
-    QudaInvertParam param = clover_param(host_precision, precision);
-    param.clover_coeff = clover_coefficient;
-    param.compute_clover_trlog = compute_trace_log;
-    loadCloverQuda(clover, clover_inverse, &param);
-    if (compute_trace_log != 0) std::copy_n(param.trlogA, 2, trace_log);
+void qudaFreeGaugeField() {
+  guarded(__func__, [] {
+    if (current_session()) current_session()->resident.drop(QUDA_WILSON_LINKS);
   });
 }
 
-void qudaFreeCloverField() { freeCloverQuda(); }
+void qudaLoadCloverField(int host_precision, int precision, QudaInvertArgs_t /*args*/, void* clover,
+                         void* /*clover_inverse*/, QudaSolutionType /*solution_type*/, QudaSolveType /*solve_type*/,
+                         double clover_coefficient, int compute_trace_log, double* trace_log) {
+  with_layout(__func__, [&](Session& session) {
+    if (compute_trace_log != 0) require_pointer(trace_log, "the trace-log");
+    require(session.resident.has(QUDA_WILSON_LINKS), "no links are resident; call qudaLoadGaugeField first");
+    format_of(precision, "the device precision");
+    require(clover != nullptr || (std::isfinite(clover_coefficient) && clover_coefficient != 0),
+            "the pointer to the clover term is null, and the coefficient to compute it with is {}", clover_coefficient);
+    const auto term = session.resident.clover_from(clover, clover_layout(host_precision), clover_coefficient);
+    session.context.comm.barrier(); // all ranks take the new term, or none
+    session.resident.clover = term;
+    if (compute_trace_log != 0)
+      for (const Parity parity : {Parity::even, Parity::odd}) trace_log[index_of(parity)] = term->trace_log(parity);
+  });
+}
+
+void qudaFreeCloverField() {
+  guarded(__func__, [] {
+    if (current_session()) current_session()->resident.clover.reset();
+  });
+}

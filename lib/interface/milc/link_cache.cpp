@@ -1,15 +1,13 @@
 #include "interface/milc/link_cache.hpp"
 
-#include "core/temporarily.hpp"
-
 namespace quiver::api::milc {
 namespace {
 
-QudaReconstructType compression_from(const Communicator& comm, const char* variable, QudaReconstructType fallback) {
+Recon compression_from(const Communicator& comm, const char* variable, Recon fallback) {
   const std::string value = agreed_variable(comm, variable);
   if (value.empty()) return fallback;
   require(value == "18" || value == "13" || value == "9", "{} is '{}'; choose 18, 13 or 9", variable, value);
-  return value == "18" ? QUDA_RECONSTRUCT_NO : value == "13" ? QUDA_RECONSTRUCT_13 : QUDA_RECONSTRUCT_9;
+  return value == "18" ? Recon::r18 : value == "13" ? Recon::r13 : Recon::r9;
 }
 
 // The diagonal, which crosses every slice, and up to about a thousand evenly spaced sites.
@@ -25,7 +23,7 @@ std::vector<std::int64_t> sampled_sites(const Extents& local) {
 }
 
 std::vector<std::span<const std::byte>> arrays_of(const LinkArrays& links, const Extents& local) {
-  const std::size_t bytes = volume_of(local) * 4 * 18 * precision_of(links.precision, "the host precision");
+  const std::size_t bytes = volume_of(local) * 4 * 18 * bytes_per_real(link_layout(links.precision).format);
   std::vector<std::span<const std::byte>> arrays;
   for (const void* array : {links.fat, links.three_link})
     if (array != nullptr) arrays.emplace_back(static_cast<const std::byte*>(array), bytes);
@@ -45,65 +43,48 @@ std::vector<std::byte> sample_of(const LinkArrays& links, const Extents& local) 
 // Thrown on all ranks. It is no std::exception, since it must pass those who handle errors.
 struct OutdatedLinks {};
 
-// Exchanges two values for the length of a scope.
-template <class T> class Exchange {
-public:
-  Exchange(T& a, T& b) : a_(a), b_(b) { a_.swap(b_); }
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
-  ~Exchange() { a_.swap(b_); }
-
-private:
-  T& a_;
-  T& b_;
-};
-
 } // namespace
 
-void LinkCache::use(Session& session, const LinkArrays& links, bool changed, const std::function<void()>& work) {
+void LinkCache::use(Session& session, const LinkArrays& links, bool changed, const Work& work) {
   require_pointer(links.fat, "the fat links");
   const Extents local = lattice_of(session).local();
   const Communicator& comm = session.context.comm;
-  const QudaReconstructType outer = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT", QUDA_RECONSTRUCT_NO);
-  const QudaReconstructType sloppy = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT_SLOPPY", outer);
+  const Recon outer = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT", Recon::r18);
+  const Recon sloppy = compression_from(comm, "QUDA_MILC_HISQ_RECONSTRUCT_SLOPPY", outer);
   Origin origin{links, local, {outer, sloppy}, sample_of(links, local)};
   std::shared_future<Hashes> hashes;
   if (comm.all(!changed && origin_ == origin)) {
     hashes = start_hashing(arrays_of(links, local));
-    const Exchange lent(session.slots, slots_);
-    const Temporarily check(session.confirm_links, [&] {
-      if (!comm.all(hashes.get() == hashes_)) throw OutdatedLinks{};
-    });
     try {
-      return work();
+      return work(fields_, [&] {
+        if (!comm.all(hashes.get() == hashes_)) throw OutdatedLinks{};
+      });
     } catch (const OutdatedLinks&) { // upload them, and start again
     }
   }
   drop();
-  const Exchange lent(session.slots, slots_);
   upload(session, origin);
   if (!hashes.valid()) hashes = start_hashing(arrays_of(links, local));
-  work();
+  work(fields_, [] {});
   hashes_ = hashes.get();
   origin_ = std::move(origin);
 }
 
 void LinkCache::drop() {
   origin_.reset();
-  slots_.clear();
+  fields_ = {};
 }
 
 void LinkCache::upload(Session& session, const Origin& origin) {
   session.context.log.print(Verbosity::verbose, "Uploading the staggered links");
   const auto load = [&](const void* array, QudaLinkType type) {
-    QudaGaugeParam param = gauge_param(session, origin.links.precision);
-    param.type = type;
+    LinkLoad how{type, link_layout(origin.links.precision)};
     if (type == QUDA_ASQTAD_LONG_LINKS) {
       // Links that were rounded to single precision are not unitary enough to be compressed in double.
-      if (param.cpu_prec == QUDA_DOUBLE_PRECISION) param.reconstruct = origin.compression[0];
-      param.reconstruct_sloppy = origin.compression[1];
+      if (how.layout.format == Format::f64) how.storage.outer_recon = origin.compression[0];
+      how.storage.sloppy_recon = origin.compression[1];
     }
-    loadGaugeQuda(const_cast<void*>(array), &param);
+    fields_.load(lattice_of(session), array, how);
   };
   if (origin.links.three_link == nullptr) return load(origin.links.fat, QUDA_WILSON_LINKS);
   load(origin.links.fat, QUDA_ASQTAD_FAT_LINKS);

@@ -23,26 +23,28 @@ struct LinkArrays {
 
 class LinkCache {
 public:
-  // Does the work with these links in the session's slots, uploading them unless they are on the device. The work
-  // calls Session::confirm_links before it has any effect. Collective.
-  void use(Session& session, const LinkArrays& links, bool changed, const std::function<void()>& work);
+  // It calls `confirm` before it has any effect.
+  using Work = std::function<void(ResidentFields& fields, const Confirm& confirm)>;
+
+  // Does the work with these links, uploading them unless they are on the device. Collective.
+  void use(Session& session, const LinkArrays& links, bool changed, const Work& work);
   void drop();
 
 private:
   struct Origin {
     LinkArrays links;
     Extents local;
-    std::array<QudaReconstructType, 2> compression; // in double precision, and below
+    std::array<Recon, 2> compression; // in double precision, and below
     std::vector<std::byte> sample;
 
     bool operator==(const Origin&) const = default;
   };
 
-  static void upload(Session& session, const Origin& origin);
+  void upload(Session& session, const Origin& origin);
 
   std::optional<Origin> origin_;
   Hashes hashes_;
-  std::map<QudaLinkType, ResidentLinks> slots_;
+  ResidentFields fields_;
 };
 
 } // namespace quiver::api::milc

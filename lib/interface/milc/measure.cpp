@@ -16,13 +16,13 @@ struct SiteMember {
   [[nodiscard]] CallerArray at(std::size_t site) const { return {first + site * stride, format}; }
 };
 
-enum class Member { links, momenta };
+enum class Part { links, momenta };
 
-SiteMember member_of(const QudaMILCSiteArg_t* fields, Member member, int precision) {
+SiteMember member_of(const QudaMILCSiteArg_t* fields, Part member, int precision) {
   require_pointer(fields, "the site argument");
-  const bool links = member == Member::links;
+  const bool links = member == Part::links;
   const char* name = links ? "the links" : "the momenta";
-  const Format format = device_format(precision_of(precision, "the precision"), "the precision");
+  const Format format = format_of(precision, "the precision");
   const std::size_t real = bytes_per_real(format);
   const std::size_t bytes = real * 4 * (links ? 18 : 10);
   if (fields->site == nullptr) {
@@ -98,7 +98,7 @@ using namespace quiver::api::milc;
 void qudaPlaquettePhased(int precision, double means[3], QudaMILCSiteArg_t* fields, int phases_in) {
   with_layout(__func__, [&](Session& session) {
     require_pointer(means, "the result");
-    const SiteMember member = member_of(fields, Member::links, precision);
+    const SiteMember member = member_of(fields, Part::links, precision);
     GaugeField links(lattice_of(session));
     links.upload(member.first, {.order = LinkOrder::by_site, .format = member.format, .site_bytes = member.stride});
     const Plaquette mean = plaquette(links);
@@ -112,7 +112,7 @@ void qudaPolyakovLoopPhased(int precision, double loop[2], int direction, QudaMI
   with_layout(__func__, [&](Session& session) {
     require_pointer(loop, "the result");
     require(direction == 3, "the direction is {}, which is not supported; it must be 3, for time", direction);
-    const auto mean = polyakov_loop(lattice_of(session), member_of(fields, Member::links, precision));
+    const auto mean = polyakov_loop(lattice_of(session), member_of(fields, Part::links, precision));
     for (int part = 0; part < 2; part++) loop[part] = phases_in != 0 ? -mean[part] : mean[part];
   });
 }
@@ -120,7 +120,7 @@ void qudaPolyakovLoopPhased(int precision, double loop[2], int direction, QudaMI
 double qudaMomAction(int precision, QudaMILCSiteArg_t* fields) {
   double action = 0;
   with_layout(__func__, [&](Session& session) {
-    action = momentum_action(lattice_of(session), member_of(fields, Member::momenta, precision));
+    action = momentum_action(lattice_of(session), member_of(fields, Part::momenta, precision));
   });
   return action;
 }

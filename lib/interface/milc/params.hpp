@@ -1,8 +1,9 @@
-// From the arguments of MILC's calls to the structs of quda.h, which do the work.
+// From the arguments of MILC's calls to the library's specifications.
 #pragma once
 
 #include "interface/guard.hpp"
 #include "interface/translate.hpp"
+#include "quarks/arrays.hpp"
 
 #include <quda_milc_interface.h>
 
@@ -17,18 +18,21 @@ struct Layout {
 void with_layout(const char* function, const std::function<void(Session&)>& work);
 Lattice lattice_of(Session& session);
 
+// What MILC's header calls a member of a specification.
+std::string milc_name(std::string_view member);
+
 // Of MILC's codes 1 and 2. `what` names the argument.
-QudaPrecision precision_of(int code, std::string_view what);
+Format format_of(int code, std::string_view what);
+LinkLayout link_layout(int host_precision);
+SpinorLayout vector_layout(int host_precision);
 
-// For uncompressed links in MILC's order, with no boundary sign to declare.
-QudaGaugeParam gauge_param(Session& session, int host_precision);
-// What operators and solves share: the layout of vectors, and the precisions.
-QudaInvertParam invert_param(int host_precision, int precision);
-
-// Sets the iteration limit, the tests, and the sloppy precision, which is cuda_prec unless args mixes them.
-void set_solver(QudaInvertParam& param, const QudaInvertArgs_t& args, double tol, double tol_hq);
+// With the iteration limit, the tests and the precisions. The sloppy one is that of the call unless args mixes them.
+SolverSpec solver_spec(int precision, const QudaInvertArgs_t& args, double tol, double tol_hq);
 // The same for a multi-shift solve. `tols_hq` may be null.
-void set_shifts(QudaInvertParam& param, const QudaInvertArgs_t& args, int count, const double* offsets,
-                const double* tols, const double* tols_hq);
+SolverSpec shifted_spec(int precision, const QudaInvertArgs_t& args, int count, const double* offsets,
+                        const double* tols, const double* tols_hq);
+
+// solve_arrays, with the endings kept for quiverSolveReason.
+SolveReport solve_and_record(Solver& solver, const ArraySolve& call);
 
 } // namespace quiver::api::milc

@@ -2,10 +2,10 @@
 #include "blas/blas.hpp"
 #include "eigen/files.hpp"
 #include "eigen/subspace.hpp"
-#include "interface/action.hpp"
-#include "interface/deflation.hpp"
-#include "interface/eigen_settings.hpp"
+#include "interface/member_names.hpp"
 #include "interface/milc/staggered.hpp"
+#include "interface/to_eigenproblem.hpp"
+#include "quarks/spectrum.hpp"
 
 #include <cstring>
 
@@ -13,25 +13,17 @@ namespace quiver::api::milc {
 namespace {
 
 struct ParitySpaces {
-  std::array<QudaEigParam, 2> eig{newQudaEigParam(), newQudaEigParam()}; // with the handles
+  std::array<std::shared_ptr<KeptModes>, 2> modes{std::make_shared<KeptModes>(), std::make_shared<KeptModes>()};
 };
 
-QudaEigParam& eig_param_of(Session& session, Parity parity) {
-  return session.state<ParitySpaces>().eig[index_of(parity)];
-}
-
-void*& handle_of(Session& session, Parity parity) { return eig_param_of(session, parity).preserve_deflation_space; }
-
-void replace_space(Session& session, Parity parity, Deflation space) {
-  session.state<KeptSpaces>().drop(handle_of(session, parity));
-  handle_of(session, parity) = session.state<KeptSpaces>().keep(std::move(space));
+const std::shared_ptr<KeptModes>& modes_of(Session& session, Parity parity) {
+  return session.state<ParitySpaces>().modes[index_of(parity)];
 }
 
 // Null if there is none for the present lattice.
 Deflation* space_of(Session& session, Parity parity) {
-  const void* handle = handle_of(session, parity);
-  Deflation* space = handle != nullptr ? &session.state<KeptSpaces>().at(handle) : nullptr;
-  return space != nullptr && space->vectors().lattice() == lattice_of(session) ? space : nullptr;
+  KeptModes& kept = *modes_of(session, parity);
+  return kept && kept->vectors().lattice() == lattice_of(session) ? &*kept : nullptr;
 }
 
 Deflation lowest_of(Session& session, Parity parity, int count) {
@@ -51,10 +43,10 @@ void copy_path(char (&to)[256], const char (&from)[512], const char* member) {
 }
 
 // The operator and the end of its spectrum are implied.
-void take_settings(QudaEigParam& eig, QudaInvertParam& param, const QudaEigensolverArgs_t& args) {
+QudaEigParam eig_param_of(const QudaEigensolverArgs_t& args) {
+  QudaEigParam eig{};
   eig.eig_type = args.block_size > 1 ? QUDA_EIG_BLK_TR_LANCZOS : QUDA_EIG_TR_LANCZOS;
   eig.spectrum = QUDA_SPECTRUM_SR_EIG;
-  eig.preserve_deflation = QUDA_BOOLEAN_TRUE;
   eig.block_size = args.block_size;
   eig.n_conv = args.n_conv;
   eig.n_ev_deflate = args.n_ev_deflate;
@@ -69,8 +61,11 @@ void take_settings(QudaEigParam& eig, QudaInvertParam& param, const QudaEigensol
   eig.save_prec = args.save_prec;
   copy_path(eig.vec_infile, args.vec_infile, "vec_infile");
   copy_path(eig.vec_outfile, args.vec_outfile, "vec_outfile");
-  param.cuda_prec_eigensolver = args.prec_eigensolver;
-  param.tol_restart = args.tol_restart;
+  return eig;
+}
+
+Format modes_format(const QudaEigensolverArgs_t& args, Format otherwise) {
+  return is_set(args.prec_eigensolver) ? eigen_format(args.prec_eigensolver) : std::max(otherwise, Format::f32);
 }
 
 Deflation measured_space(const DiracOperator& action, Parity parity, const Field& vectors) {
@@ -93,87 +88,91 @@ std::optional<Deflation> hopped_space(const DiracOperator& action, Parity to, co
 }
 
 // Reads or computes a space. MILC's files hold the even sites, whichever parity it asks for first.
-Deflation fresh_space(const DiracOperator& action, QudaEigParam eig, const QudaInvertParam& param) {
-  const Parity parity = even_odd_form(param).parity;
-  const Field like(action.lattice(), action.shape(1), eigen_format(param), 0);
-  const EigenRequest request = eigen_request(like.context().comm, eig);
+Deflation fresh_space(const Quarks& quarks, Parity parity, Format format, EigenRequest request) {
+  const DiracOperator& action = quarks.dirac();
+  const Field like = quarks.new_vectors(1, format, 0);
+  const Communicator& comm = like.context().comm;
+  require_agreement(comm, "the eigenproblem", members_of(request), c_name);
   Parity in_file = request.save.empty() ? parity : Parity::even;
-  if (!request.load.empty())
-    in_file = describe_vectors(request.load, like.context().comm).set.parity.value_or(Parity::even);
+  if (!request.load.empty()) in_file = describe_vectors(request.load, comm).set.parity.value_or(Parity::even);
   if (in_file != parity) {
-    QudaInvertParam other = param;
-    other.matpc_type = in_file == Parity::even ? QUDA_MATPC_EVEN_EVEN : QUDA_MATPC_ODD_ODD;
-    if (auto hopped = hopped_space(action, parity, new_space(ReducedOperator(action, {in_file}), like, eig, other)))
+    if (auto hopped =
+            hopped_space(action, parity, new_space(ReducedOperator(action, {in_file}), like, in_file, request)))
       return std::move(*hopped);
-    eig.vec_infile[0] = eig.vec_outfile[0] = '\0';
+    request.load = request.save = "";
   }
-  return new_space(ReducedOperator(action, {parity}), like, eig, param);
+  return new_space(ReducedOperator(action, {parity}), like, parity, request);
 }
 
-void load_space(Session& session, const QudaInvertParam& param, void** arrays, QudaMilcEigLoad how) {
-  session.confirm_links();
-  const Parity parity = even_odd_form(param).parity;
-  const QudaEigParam& eig = eig_param_of(session, parity);
-  const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
-  const Field like(action->lattice(), action->shape(1), eigen_format(param), 0);
-  if (how == QUDA_MILC_EIG_FROM_OTHER_PARITY) {
-    if (auto hopped = hopped_space(*action, parity, lowest_of(session, opposite(parity), eig.n_conv)))
-      return replace_space(session, parity, std::move(*hopped));
+struct SpaceToLoad {
+  Parity parity;
+  Format format;
+  QudaEigParam eig;
+  QudaMilcEigLoad how;
+  void** arrays;
+  SpinorLayout layout;
+};
+
+Deflation loaded_space(Session& session, const Quarks& quarks, const SpaceToLoad& asked) {
+  const int count = asked.eig.n_conv;
+  session.context.comm.require_agreement(
+      "the deflation space", fmt::format("parity={} prec_eigensolver={} n_conv={} way={}", index_of(asked.parity),
+                                         name_of(asked.format), count, static_cast<int>(asked.how)));
+  if (asked.how == QUDA_MILC_EIG_FROM_OTHER_PARITY) {
+    if (auto hopped = hopped_space(quarks.dirac(), asked.parity, lowest_of(session, opposite(asked.parity), count)))
+      return std::move(*hopped);
     fail("the other parity has a zero mode of D, which does not carry over; use QUDA_MILC_EIG_COMPUTE");
   }
-  if (how == QUDA_MILC_EIG_COMPUTE) {
-    session.state<KeptSpaces>().drop(handle_of(session, parity)); // to make room
-    return replace_space(session, parity, fresh_space(*action, eig, param));
+  if (asked.how == QUDA_MILC_EIG_COMPUTE) {
+    const EigenRequest request = eigen_request(asked.eig);
+    modes_of(session, asked.parity)->reset(); // to make room
+    return fresh_space(quarks, asked.parity, asked.format, request);
   }
-  require(how == QUDA_MILC_EIG_LOAD, "the way to load the space is {}, which is no QudaMilcEigLoad",
-          static_cast<int>(how));
-  require(eig.n_conv >= 1 && eig.n_conv <= largest_eigen_basis, "n_conv is {}; it must be from 1 to {}", eig.n_conv,
+  require(asked.how == QUDA_MILC_EIG_LOAD, "the way to load the space is {}, which is no QudaMilcEigLoad",
+          static_cast<int>(asked.how));
+  require(count >= 1 && count <= largest_eigen_basis, "n_conv is {}; it must be from 1 to {}", count,
           largest_eigen_basis);
-  const std::vector<void*> halves = halves_of(session, arrays, eig.n_conv, "eigenvector", param, parity);
-  Field vectors = like.like(like.format(), eig.n_conv);
-  for (int k = 0; k < eig.n_conv; k++) upload(vectors, k, halves[k], input_layout(param));
-  replace_space(session, parity, measured_space(*action, parity, vectors));
+  const std::vector<void*> halves = halves_of(session, asked.arrays, count, "eigenvector", asked.layout, asked.parity);
+  Field vectors = quarks.new_vectors(1, asked.format, count);
+  for (int k = 0; k < count; k++) upload(vectors, k, halves[k], asked.layout);
+  return measured_space(quarks.dirac(), asked.parity, vectors);
 }
 
 } // namespace
 
-void with_deflation(Session& session, QudaInvertParam& param, const QudaEigensolverArgs_t& args,
-                    const std::function<void()>& solve) {
-  const Parity parity = even_odd_form(param).parity;
-  QudaEigParam& eig = eig_param_of(session, parity);
-  take_settings(eig, param, args);
+Solver deflating_solver(Session& session, const Quarks& quarks, SolverSpec spec, const QudaEigensolverArgs_t& args,
+                        const Confirm& confirm) {
+  const Parity parity = spec.even_odd.value_or(EvenOdd{}).parity;
+  QudaEigParam eig = eig_param_of(args);
   eig.n_conv = std::max(eig.n_conv, eig.n_ev_deflate);
-  param.eig_param = &eig;
-
-  if (space_of(session, parity) == nullptr) session.confirm_links(); // before a new space is found, and saved
   const auto large_enough = [&](Parity sites) {
     Deflation* space = space_of(session, sites);
     return space != nullptr && space->vectors().size() >= eig.n_ev_deflate ? space : nullptr;
   };
+  Deflation* own = large_enough(parity);
   Deflation* other = large_enough(opposite(parity));
-  const bool has_file = eig.tol > 0 && (eig.vec_infile[0] != '\0' || eig.vec_outfile[0] != '\0');
-  if (other != nullptr || has_file) {
-    const std::unique_ptr<DiracOperator> action = make_dirac_operator(session, param);
-    const auto serves = [&](Deflation* space, Parity sites) {
-      return space != nullptr && space->adapt(ReducedOperator(*action, {sites}));
-    };
-    if (!serves(large_enough(parity), parity)) {
-      std::optional<Deflation> space;
-      if (serves(other, opposite(parity))) space = hopped_space(*action, parity, *other);
-      if (!space && has_file) {
-        QudaEigParam files = eig;
-        if (handle_of(session, parity) != nullptr) {
-          session.context.log.print(Verbosity::summarize,
-                                    "The kept deflation space does not suit this solve, and is replaced");
-          files.vec_outfile[0] = '\0'; // it holds the space that the caller asked for
-        }
-        session.state<KeptSpaces>().drop(handle_of(session, parity)); // to make room
-        space = fresh_space(*action, files, param);
-      }
-      if (space) replace_space(session, parity, std::move(*space));
-    }
+  spec.deflation = deflation_spec(eig, modes_format(args, spec.sloppy.value_or(spec.precision)), args.tol_restart,
+                                  own != nullptr || other != nullptr);
+  const bool has_file = eig.vec_infile[0] != '\0' || eig.vec_outfile[0] != '\0';
+  require(own != nullptr || !has_file || spec.deflation.fault.empty(), "{}", spec.deflation.fault);
+  Solver solver(quarks, spec, milc_name, {.modes = modes_of(session, parity)});
+
+  if (space_of(session, parity) == nullptr) confirm(); // before a new space is found, and saved
+  std::optional<EigenRequest> request = has_file ? spec.deflation.eigenproblem : std::nullopt; // else the solver's job
+  const auto serves = [&](Deflation* space, Parity sites) {
+    return space != nullptr && space->adapt(ReducedOperator(quarks.dirac(), {sites}));
+  };
+  if ((other == nullptr && !request) || serves(own, parity)) return solver;
+
+  KeptModes& kept = *modes_of(session, parity);
+  if (KeptModes hopped =
+          serves(other, opposite(parity)) ? hopped_space(quarks.dirac(), parity, *other) : std::nullopt) {
+    kept = std::move(hopped);
+  } else if (request) {
+    make_room(kept, *request, session.context.log);
+    kept = fresh_space(quarks, parity, spec.deflation.format, *request);
   }
-  solve();
+  return solver;
 }
 
 } // namespace quiver::api::milc
@@ -187,10 +186,17 @@ void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_l
                             QudaMilcEigLoad how) {
   with_layout(__func__, [&](Session& session) {
     const LinkArrays links{host_precision, fat_links, long_links};
-    QudaInvertParam param = staggered_param(links, precision, args.evenodd);
-    param.mass = mass;
-    take_settings(eig_param_of(session, parity_of(args.evenodd)), param, deflation);
-    session.state<LinkCache>().use(session, links, false, [&] { load_space(session, param, vectors, how); });
+    const SpaceToLoad asked{sites_of(args),
+                            modes_format(deflation, format_of(precision, "the device precision")),
+                            eig_param_of(deflation),
+                            how,
+                            vectors,
+                            vector_layout(host_precision)};
+    session.state<LinkCache>().use(session, links, false, [&](ResidentFields& fields, const Confirm& confirm) {
+      confirm();
+      *modes_of(session, asked.parity) =
+          loaded_space(session, fields.quarks(staggered_spec(links, mass), milc_name), asked);
+    });
   });
 }
 
@@ -208,10 +214,9 @@ void qudaProject(int precision, void** sources, void** results, int count, int m
   with_layout(__func__, [&](Session& session) {
     require(count >= 1, "there are {} sources; there must be at least 1", count);
     const Deflation space = lowest_of(session, parity_of(parity), modes);
-    const QudaInvertParam param = invert_param(precision, precision);
-    const SpinorLayout layout{.format = device_format(param.cpu_prec, "the precision")};
-    const std::vector<void*> from = halves_of(session, sources, count, "source", param, parity_of(parity));
-    const std::vector<void*> to = halves_of(session, results, count, "result", param, parity_of(parity));
+    const SpinorLayout layout = vector_layout(precision);
+    const std::vector<void*> from = halves_of(session, sources, count, "source", layout, parity_of(parity));
+    const std::vector<void*> to = halves_of(session, results, count, "result", layout, parity_of(parity));
     for (int first = 0; first < count; first += eig::vectors_at_once) {
       Field x = space.vectors().like(Format::f64, std::min(eig::vectors_at_once, count - first));
       for (int k = 0; k < x.size(); k++) upload(x, k, from[first + k], layout);
@@ -225,7 +230,6 @@ void qudaProject(int precision, void** sources, void** results, int count, int m
 void qudaCleanUpDeflationSpace() {
   guarded(__func__, [] {
     if (Session* session = current_session().get())
-      for (const Parity parity : {Parity::even, Parity::odd})
-        session->state<KeptSpaces>().drop(handle_of(*session, parity));
+      for (const Parity parity : {Parity::even, Parity::odd}) modes_of(*session, parity)->reset();
   });
 }

@@ -1,24 +1,24 @@
 // MILC's staggered operator, solves and link smearing.
 #include "interface/milc/staggered.hpp"
 
+#include "gauge/smear_arrays.hpp"
+
 namespace quiver::api::milc {
 
-QudaInvertParam staggered_param(const LinkArrays& links, int precision, QudaParity parity) {
-  QudaInvertParam param = invert_param(links.precision, precision);
-  param.dslash_type = links.three_link != nullptr ? QUDA_ASQTAD_DSLASH : QUDA_STAGGERED_DSLASH;
-  param.mass = 0;
-  param.mass_normalization = QUDA_MASS_NORMALIZATION;
-  param.solution_type = QUDA_MATPC_SOLUTION;
-  param.solve_type = QUDA_DIRECT_PC_SOLVE;
-  param.matpc_type = choose<QudaMatPCType>(
-      parity, "evenodd", {{QUDA_EVEN_PARITY, QUDA_MATPC_EVEN_EVEN}, {QUDA_ODD_PARITY, QUDA_MATPC_ODD_ODD}});
-  param.inv_type = QUDA_CG_INVERTER;
-  return param;
+OperatorSpec staggered_spec(const LinkArrays& links, double mass) {
+  return {.kind = links.three_link != nullptr ? QuarkKind::hisq : QuarkKind::staggered,
+          .from_plain_links = false,
+          .mass = mass};
+}
+
+Parity sites_of(const QudaInvertArgs_t& args) {
+  return choose<Parity>(args.evenodd, "evenodd", {{QUDA_EVEN_PARITY, Parity::even}, {QUDA_ODD_PARITY, Parity::odd}});
 }
 
 std::vector<void*> halves_of(Session& session, void* const* vectors, int count, const char* what,
-                             const QudaInvertParam& param, Parity parity) {
-  const std::int64_t offset = std::int64_t{6} * param.cpu_prec * lattice_of(session).half_volume() * index_of(parity);
+                             const SpinorLayout& layout, Parity parity) {
+  const std::int64_t offset =
+      std::int64_t{6} * bytes_per_real(layout.format) * lattice_of(session).half_volume() * index_of(parity);
   std::vector<void*> halves;
   for (void* vector : pointers_of(vectors, count, what)) halves.push_back(static_cast<std::byte*>(vector) + offset);
   return halves;
@@ -29,11 +29,12 @@ namespace {
 constexpr int links_have_changed = -1;
 
 // A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
-QudaInvertParam solve_param(Session& session, const LinkArrays& links, int precision, QudaParity parity) {
-  QudaInvertParam param = staggered_param(links, precision, parity);
+SolverSpec on_one_parity(SolverSpec spec, Session& session, const QudaInvertArgs_t& args) {
+  spec.parities = 1;
+  spec.even_odd = EvenOdd{sites_of(args)};
   const std::string keep_single = agreed_variable(session.context.comm, "QUDA_MILC_OVERRIDE_DOUBLE_MULTISHIFT");
-  if (keep_single.empty() || keep_single == "0") param.cuda_prec = QUDA_DOUBLE_PRECISION;
-  return param;
+  if (keep_single.empty() || keep_single == "0") spec.precision = Format::f64;
+  return spec;
 }
 
 struct Results {
@@ -53,34 +54,29 @@ void invert(Session& session, const LinkArrays& links, int precision, double mas
             const QudaEigensolverArgs_t* deflation = nullptr) {
   require(count >= 1, "there are {} sources; there must be at least 1", count);
   results.require_pointers();
-  QudaInvertParam param = solve_param(session, links, precision, args.evenodd);
-  set_solver(param, args, tol, tol_hq);
-  param.mass = mass;
-  param.use_init_guess = QUDA_USE_INIT_GUESS_YES;
-  std::vector<void*> sources = halves_of(session, source_array, count, "source", param, parity_of(args.evenodd));
-  std::vector<void*> solutions = halves_of(session, solution_array, count, "solution", param, parity_of(args.evenodd));
+  SolverSpec spec = on_one_parity(solver_spec(precision, args, tol, tol_hq), session, args);
+  spec.guess = Guess::given;
+  const SpinorLayout layout = vector_layout(links.precision);
+  const std::vector<void*> sources = halves_of(session, source_array, count, "source", layout, sites_of(args));
+  const std::vector<void*> solutions = halves_of(session, solution_array, count, "solution", layout, sites_of(args));
 
-  int most = 0;
-  const auto solve_all = [&] {
-    for (int first = 0; first < count; first += QUDA_MAX_MULTI_SRC) {
-      param.num_src = std::min(count - first, QUDA_MAX_MULTI_SRC);
-      invertMultiSrcQuda(&solutions[first], &sources[first], &param);
-      most = std::max(most, param.iter);
-    }
-  };
-  session.state<LinkCache>().use(session, links, *results.iterations == links_have_changed, [&] {
-    deflation != nullptr ? with_deflation(session, param, *deflation, solve_all) : solve_all();
-  });
-  *results.residual = param.true_res[param.num_src - 1];
-  *results.heavy_quark = param.true_res_hq[param.num_src - 1];
-  *results.iterations = most;
+  SolveReport report;
+  session.state<LinkCache>().use(
+      session, links, *results.iterations == links_have_changed, [&](ResidentFields& fields, const Confirm& confirm) {
+        const Quarks quarks = fields.quarks(staggered_spec(links, mass), milc_name);
+        Solver solver = deflation != nullptr ? deflating_solver(session, quarks, spec, *deflation, confirm)
+                                             : Solver(quarks, spec, milc_name);
+        report = solve_and_record(solver, {{solutions, layout}, {sources, layout}, confirm});
+      });
+  *results.residual = report.endings.back().true_residual;
+  *results.heavy_quark = report.endings.back().heavy_quark;
+  *results.iterations = report.iterations();
 }
 
-void smear(Session& session, int precision, const double* coefficients, void* links, void* fat, void* three_link,
-           void* unitarised) {
-  QudaGaugeParam param = gauge_param(session, precision);
+void smear(Session& session, int precision, const double* coefficients, const void* links, const SmearedArrays& out) {
+  const LinkLayout layout = link_layout(precision);
   session.state<LinkCache>().drop();
-  computeKSLinkQuda(fat, three_link, unitarised, links, const_cast<double*>(coefficients), &param);
+  smear_arrays(out, links, lattice_of(session), layout, weights_of(coefficients));
 }
 
 } // namespace
@@ -95,21 +91,27 @@ void qudaDslash(int host_precision, int precision, QudaInvertArgs_t args, const 
   with_layout(__func__, [&](Session& session) {
     require_pointer(reload, "the reload signal");
     const LinkArrays links{host_precision, fat_links, long_links};
-    QudaInvertParam param = staggered_param(links, precision, args.evenodd);
-    const Parity to = parity_of(args.evenodd);
-    void* in = halves_of(session, &source, 1, "source", param, opposite(to))[0];
-    void* out = halves_of(session, &result, 1, "result", param, to)[0];
-    session.state<LinkCache>().use(session, links, *reload == links_have_changed,
-                                   [&] { dslashQuda(out, in, &param, args.evenodd); });
+    const Format format = format_of(precision, "the device precision");
+    const SpinorLayout layout = vector_layout(host_precision);
+    const Parity to = sites_of(args);
+    session.context.comm.require_agreement("the parity", text_of(args.evenodd));
+    const std::vector<void*> in = halves_of(session, &source, 1, "source", layout, opposite(to));
+    const std::vector<void*> out = halves_of(session, &result, 1, "result", layout, to);
+    session.state<LinkCache>().use(
+        session, links, *reload == links_have_changed, [&](ResidentFields& fields, const Confirm& confirm) {
+          const Quarks quarks = fields.quarks(staggered_spec(links, 0), milc_name);
+          const auto hop = [&](Field& image, const Field& psi) { quarks.dirac().hop(image, psi, to, Dagger::no); };
+          apply_to_arrays({out, layout}, {in, layout}, quarks.new_vectors(1, format, 0), hop, confirm);
+        });
   });
 }
 
 void qudaInvert(int host_precision, int precision, double mass, QudaInvertArgs_t args, double tol, double tol_hq,
                 const void* fat_links, const void* long_links, void* source, void* solution, double* residual,
                 double* residual_hq, int* iterations) {
-  guarded(__func__, [&] {
-    qudaInvertMsrc(host_precision, precision, mass, args, tol, tol_hq, fat_links, long_links, &source, &solution,
-                   residual, residual_hq, iterations, 1);
+  with_layout(__func__, [&](Session& session) {
+    invert(session, {host_precision, fat_links, long_links}, precision, mass, args, tol, tol_hq, &source, &solution, 1,
+           {residual, residual_hq, iterations});
   });
 }
 
@@ -126,9 +128,9 @@ void qudaInvertDeflatable(int host_precision, int precision, double mass, QudaIn
                           QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
                           const void* long_links, void* source, void* solution, double* residual, double* residual_hq,
                           int* iterations) {
-  guarded(__func__, [&] {
-    qudaInvertMsrcDeflatable(host_precision, precision, mass, args, deflation, tol, tol_hq, fat_links, long_links,
-                             &source, &solution, residual, residual_hq, iterations, 1);
+  with_layout(__func__, [&](Session& session) {
+    invert(session, {host_precision, fat_links, long_links}, precision, mass, args, tol, tol_hq, &source, &solution, 1,
+           {residual, residual_hq, iterations}, deflation.n_ev_deflate > 0 ? &deflation : nullptr);
   });
 }
 
@@ -148,15 +150,23 @@ void qudaMultishiftInvert(int host_precision, int precision, int count, double* 
   with_layout(__func__, [&](Session& session) {
     Results{residuals, residuals_hq, iterations}.require_pointers();
     const LinkArrays links{host_precision, fat_links, long_links};
-    QudaInvertParam param = solve_param(session, links, precision, args.evenodd);
-    set_shifts(param, args, count, offsets, tols, tols_hq);
-    void* b = halves_of(session, &source, 1, "source", param, parity_of(args.evenodd))[0];
-    std::vector<void*> x = halves_of(session, solutions, count, "solution", param, parity_of(args.evenodd));
+    SolverSpec spec = on_one_parity(shifted_spec(precision, args, count, offsets, tols, tols_hq), session, args);
+    OperatorSpec matrix = staggered_spec(links, 0);
+    make_least_shift_the_mass(matrix, spec);
+    const SpinorLayout layout = vector_layout(host_precision);
+    const std::vector<void*> b = halves_of(session, &source, 1, "source", layout, sites_of(args));
+    const std::vector<void*> x = halves_of(session, solutions, count, "solution", layout, sites_of(args));
+    SolveReport report;
     session.state<LinkCache>().use(session, links, *iterations == links_have_changed,
-                                   [&] { invertMultiShiftQuda(x.data(), b, &param); });
-    std::copy_n(param.true_res_offset, count, residuals);
-    std::copy_n(param.true_res_hq_offset, count, residuals_hq);
-    *iterations = param.iter;
+                                   [&](ResidentFields& fields, const Confirm& confirm) {
+                                     Solver solver(fields.quarks(matrix, milc_name), spec, milc_name);
+                                     report = solve_and_record(solver, {{x, layout}, {b, layout}, confirm});
+                                   });
+    for (int k = 0; k < count; k++) {
+      residuals[k] = report.endings[k].true_residual;
+      residuals_hq[k] = report.endings[k].heavy_quark;
+    }
+    *iterations = report.iterations();
   });
 }
 
@@ -164,7 +174,7 @@ void qudaLoadKSLink(int precision, QudaFatLinkArgs_t /*args*/, const double coef
                     void* fat_links, void* long_links) {
   with_layout(__func__, [&](Session& session) {
     require_pointer(fat_links, "the fat links");
-    smear(session, precision, coefficients, links, fat_links, long_links, nullptr);
+    smear(session, precision, coefficients, links, {fat_links, long_links, nullptr});
   });
 }
 
@@ -172,6 +182,6 @@ void qudaLoadUnitarizedLink(int precision, QudaFatLinkArgs_t /*args*/, const dou
                             void* fat_links, void* unitarized_links) {
   with_layout(__func__, [&](Session& session) {
     require_pointer(unitarized_links, "the unitarised links");
-    smear(session, precision, coefficients, links, fat_links, nullptr, unitarized_links);
+    smear(session, precision, coefficients, links, {fat_links, nullptr, unitarized_links});
   });
 }

@@ -25,7 +25,7 @@ void set_layout(
   };
   declare_grid(checked_grid, {}, [&](const Coords& point) { return static_cast<int>(lexicographic(point, grid)); });
   // MILC always says 0, also in sub-jobs of one rank.
-  initQuda(volume_of(grid) == 1 && layout.device != 0 ? layout.device : -1);
+  start_session("qudaInit", volume_of(grid) == 1 && layout.device != 0 ? layout.device : -1);
   Session& session = *current_session();
   require(session.context.comm.grid() == grid, "the rank grid is {}, but the library was started on {}",
           to_string(grid), to_string(session.context.comm.grid()));
@@ -46,18 +46,18 @@ using namespace quiver::api;
 using namespace quiver::api::milc;
 
 void qudaSetMPICommHandle(void* communicator) {
-  if (communicator != nullptr) guarded(__func__, [&] { setMPICommHandleQuda(communicator); });
+  if (communicator != nullptr) guarded(__func__, [&] { set_communicator(communicator); });
 }
 
 void qudaInit(QudaInitArgs_t args) {
-  guarded(__func__, [&] { set_layout(args.layout, [&] { setVerbosityQuda(args.verbosity, "", stdout); }); });
+  guarded(__func__, [&] { set_layout(args.layout, [&] { set_log(verbosity_of(args.verbosity), "", stdout); }); });
 }
 
 void qudaSetLayout(QudaLayout_t layout) {
   guarded(__func__, [&] { set_layout(layout); });
 }
 
-void qudaFinalize() { guarded(__func__, endQuda); }
+void qudaFinalize() { guarded(__func__, end_session); }
 
 void* qudaAllocatePinned(size_t bytes) {
   void* memory = nullptr;

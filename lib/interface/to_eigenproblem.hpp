@@ -1,8 +1,7 @@
 // From an eig struct to a request for eigenpairs.
 #pragma once
 
-#include "comm/communicator.hpp"
-#include "eigen/request.hpp"
+#include "quarks/solver_spec.hpp"
 
 #include <quda.h>
 
@@ -12,13 +11,15 @@ namespace quiver::api {
 void require_eig_struct(const QudaEigParam& param);
 
 // It reads the method, its sizes and its files, and not the operator. Throws, naming the members, if they make no
-// sense or the ranks differ. Collective.
-EigenRequest eigen_request(const Communicator& comm, const QudaEigParam& param);
+// sense.
+EigenRequest eigen_request(const QudaEigParam& param);
+// For an n_ev_deflate that is not 0. A caller who has supplied a space need not describe an eigenproblem.
+DeflationSpec deflation_spec(const QudaEigParam& param, Format format, double restart, bool has_space);
 
 // A flag that is neither true nor false throws.
 bool is_on(QudaBoolean flag, const char* member);
 
-// That of cuda_prec_eigensolver, and at least single precision.
-Format eigen_format(const QudaInvertParam& param);
+// At least single precision.
+Format eigen_format(QudaPrecision precision);
 
 } // namespace quiver::api

@@ -1,4 +1,4 @@
-#include "interface/eigen_settings.hpp"
+#include "interface/to_eigenproblem.hpp"
 
 #include "interface/translate.hpp"
 
@@ -33,18 +33,6 @@ void take_hints(EigenSettings& s, const QudaEigParam& p, bool in_blocks) {
   s.acceleration = Acceleration{};
 }
 
-void require_eigen_agreement(const Communicator& comm, const QudaEigParam& p) {
-  if (comm.size() == 1) return;
-  comm.require_agreement(
-      "the eigensolver",
-      QUIVER_MEMBER_WORD(p, eig_type) + QUIVER_MEMBER_WORD(p, spectrum) + QUIVER_MEMBER_WORD(p, n_conv) +
-          QUIVER_MEMBER_WORD(p, n_kr) + QUIVER_MEMBER_WORD(p, block_size) + QUIVER_MEMBER_WORD(p, tol) +
-          QUIVER_MEMBER_WORD(p, max_restarts) + QUIVER_MEMBER_WORD(p, require_convergence) +
-          QUIVER_MEMBER_WORD(p, use_poly_acc) + QUIVER_MEMBER_WORD(p, poly_deg) + QUIVER_MEMBER_WORD(p, a_min) +
-          QUIVER_MEMBER_WORD(p, a_max) + QUIVER_MEMBER_WORD(p, save_prec) +
-          fmt::format("vec_infile={} vec_outfile={}", path_in(p.vec_infile), path_in(p.vec_outfile)));
-}
-
 } // namespace
 
 void require_eig_struct(const QudaEigParam& param) {
@@ -58,12 +46,11 @@ bool is_on(QudaBoolean flag, const char* member) {
   return choose<bool>(flag, member, {{QUDA_BOOLEAN_FALSE, false}, {QUDA_BOOLEAN_TRUE, true}});
 }
 
-Format eigen_format(const QudaInvertParam& param) {
-  return std::max(device_format(param.cuda_prec_eigensolver, "cuda_prec_eigensolver"), Format::f32);
+Format eigen_format(QudaPrecision precision) {
+  return std::max(device_format(precision, "cuda_prec_eigensolver"), Format::f32);
 }
 
-EigenRequest eigen_request(const Communicator& comm, const QudaEigParam& p) {
-  require_eigen_agreement(comm, p);
+EigenRequest eigen_request(const QudaEigParam& p) {
   const auto [arnoldi, in_blocks] = choose<std::pair<bool, bool>>(p.eig_type, "eig_type",
                                                                   {{QUDA_EIG_TR_LANCZOS, {false, false}},
                                                                    {QUDA_EIG_BLK_TR_LANCZOS, {false, true}},
@@ -106,6 +93,20 @@ EigenRequest eigen_request(const Communicator& comm, const QudaEigParam& p) {
   if (not_negative(p.max_restarts, "max_restarts") > 0) s.max_restarts = p.max_restarts;
   if (is_on(p.use_poly_acc, "use_poly_acc")) s.acceleration = acceleration_of(p);
   return request;
+}
+
+DeflationSpec deflation_spec(const QudaEigParam& p, Format format, double restart, bool has_space) {
+  require(p.n_conv >= 1, "eig_param is set, but its n_conv is {}; there must be at least 1 eigenpair",
+          text_of(p.n_conv));
+  DeflationSpec spec{p.n_ev_deflate < 0 ? p.n_conv : p.n_ev_deflate, restart, format};
+  require(spec.modes <= p.n_conv, "n_ev_deflate is {}, but n_conv is only {}", spec.modes, p.n_conv);
+  try {
+    spec.eigenproblem = eigen_request(p);
+  } catch (const Error& error) {
+    if (!has_space) throw;
+    if (is_set(p.tol) && p.tol > 0) spec.fault = error.what();
+  }
+  return spec;
 }
 
 } // namespace quiver::api

@@ -1,10 +1,9 @@
-#include "quarks/inverse.hpp"
+#include "quarks/passes.hpp"
 
 #include "blas/blas.hpp"
-#include "multigrid/multigrid.hpp"
+#include "core/error.hpp"
 #include "quarks/remainder.hpp"
 #include "runtime/context.hpp"
-#include "solvers/dirac_solve.hpp"
 #include "solvers/normalise.hpp"
 
 #include <fmt/format.h>
@@ -24,16 +23,19 @@ Scalars roots(const Scalars& squares) {
 // nearby, however small, so every pass carries the solution some ten digits further down its tail.
 class Passes {
 public:
-  Passes(const Quarks& quarks, const Inverse& inverse, Field& x, const Normalised& source, const Goal& goal)
-      : quarks_(quarks), inverse_(inverse), goal_(goal), x_(x), b_(source.b), r_(b_.like()), size_(roots(source.norm2)),
-        b_slices_(time_slice_norms(b_)), report_{std::vector<Ending>(b_.size())} {
+  Passes(const Quarks& quarks, const Pass& pass, Field& x, const Normalised& source, const Goal& goal)
+      : quarks_(quarks), pass_(pass), goal_(goal), x_(x), b_(source.b), r_(b_.like()), scale_(source.scale),
+        size_(roots(source.norm2)), b_slices_(time_slice_norms(b_)), report_{std::vector<Ending>(b_.size())} {
     for (const double size : size_) left_.push_back(whole_remainder(times(), size, size, goal.tolerance));
   }
 
   SolveReport run() {
     Mask open = Mask::first(b_.size()).where([&](int k) { return size_[k] > 0; });
+    const bool guessed = goal_.guess == Guess::given;
+    if (guessed) take_guess(open);
     blas::zero(x_, Mask::first(b_.size()).without(open));
-    for (bool first = true; open; first = false) open = judge(open, first ? start(open) : correct(open));
+    if (guessed) open = judge_guess(open);
+    for (bool first = !guessed; open; first = false) open = judge(open, first ? start(open) : correct(open));
     return report_;
   }
 
@@ -41,25 +43,72 @@ private:
   [[nodiscard]] int times() const { return b_.lattice().global()[3]; }
 
   // For the remainders, each multiplied by its scale.
-  [[nodiscard]] SolverSettings settings_for(const Mask& open, const Scalars& scale) const {
+  SolveReport iterate(Field& x, const Field& b, const Mask& open, const Scalars& scale) const {
     const int done = report_.iterations();
     double worst = 0;
-    SolverSettings settings;
-    settings.announced = false; // its norms are not the caller's, and it is not the last word
-    settings.stop.max_iterations = goal_.max_iterations - done;
-    settings.stop.relative = 0.1; // so that a pass gains even where residual_ratio is far out
-    settings.stop.absolute = Scalars(open.size(), 0);
+    Stop stop{.relative = 0.1, // so that a pass gains even where residual_ratio is far out
+              .absolute = Scalars(open.size(), 0),
+              .max_iterations = goal_.max_iterations - done};
     for (int i = 0; i < open.size(); i++) {
-      settings.stop.absolute[i] = left_[open[i]].aim * scale[i] * quarks_.residual_ratio;
+      stop.absolute[i] = left_[open[i]].aim * scale[i] * quarks_.traits().residual_ratio;
       worst = std::max(worst, left_[open[i]].size / size_[open[i]]);
     }
-    settings.on_iteration = [this, done, worst](int n, double residual) { goal_.watch(done + n, worst * residual); };
-    return settings;
+    return pass_(x, b, stop, [&](int n, double residual) {
+      if (goal_.watch) goal_.watch(done + n, worst * residual);
+    });
+  }
+
+  void take_guess(const Mask& open) {
+    blas::scaled_copy(r_, scale_, x_, open);
+    const Scalars squares = blas::norm2(r_, open);
+    for (const int k : open)
+      require(std::isfinite(squares[k]), "guess {} holds a NaN or an infinity, or is over 1e150 times its source", k);
+    blas::copy(x_, r_, open);
+  }
+
+  // A guess that is worse than none gives way to zero. Returns the sources that are not done.
+  Mask judge_guess(const Mask& open) {
+    const Scalars residuals = update_residual(open);
+    blas::zero(x_, open.where([&](int k) { return !(residuals[k] < size_[k]); }));
+    measure(open);
+    for (const int k : open) report_.endings[k].first_residual = report_.endings[k].true_residual;
+    return open.where([&](int k) { return left_[k].stage != Remainder::Stage::done; });
+  }
+
+  // Returns its norms.
+  Scalars update_residual(const Mask& open) {
+    quarks_.dirac().full(r_, x_, {open});
+    return roots(blas::axpbyz_norm(r_, 1, b_, -1, r_, open));
+  }
+
+  // Where times do not couple, x vanishes on the slices where b does. Modes and aggregates leak into them.
+  void clear_idle_slices(const Mask& open) {
+    for (const int k : open) {
+      TimeProfile factors = b_slices_[k];
+      for (double& factor : factors) factor = factor > 0 ? 1 : 0;
+      scale_time_slices(x_, k, factors);
+    }
+  }
+
+  // Finds the true residuals, and what is left to do.
+  void measure(const Mask& open) {
+    if (!open) return;
+    if (quarks_.traits().time_hop == 0) clear_idle_slices(open);
+    const Scalars residuals = update_residual(open);
+    const std::vector<TimeProfile> r = time_slice_norms(r_.select(open));
+    const std::vector<TimeProfile> x = time_slice_norms(x_.select(open));
+    for (int i = 0; i < open.size(); i++) {
+      const int k = open[i];
+      const double relative = report_.endings[k].true_residual = residuals[k] / size_[k];
+      left_[k] = relative <= goal_.tolerance
+                     ? slice_remainder(quarks_.traits(), {b_slices_[k], x[i], r[i]}, goal_.tolerance)
+                     : whole_remainder(times(), size_[k], residuals[k], goal_.tolerance);
+    }
   }
 
   SolveReport start(const Mask& open) {
     Field solution = x_.select(open);
-    return inverse_(solution, b_.select(open), settings_for(open, 1));
+    return iterate(solution, b_.select(open), open, 1);
   }
 
   SolveReport correct(const Mask& open) {
@@ -73,27 +122,21 @@ private:
     }
     Field solution = x_.select(open);
     Field step = solution.like();
-    SolveReport pass = inverse_(step, r_.select(open), settings_for(open, scale));
+    SolveReport pass = iterate(step, r_.select(open), open, scale);
     blas::axpy(solution, 1 / scale, step);
     return pass;
   }
 
   // Returns the sources that go on: those that are not done, and for which this pass has at least halved what is left.
   Mask judge(const Mask& open, const SolveReport& pass) {
-    quarks_.action->full(r_, x_, {open});
-    const Scalars residuals = roots(blas::axpbyz_norm(r_, 1, b_, -1, r_, open));
-    const std::vector<TimeProfile> r = time_slice_norms(r_.select(open));
-    const std::vector<TimeProfile> x = time_slice_norms(x_.select(open));
+    const std::vector<Remainder> earlier = left_;
+    measure(open);
     Mask gaining;
     for (int i = 0; i < open.size(); i++) {
       const int k = open[i];
       Ending& ending = report_.endings[k];
       ending.iterations += pass.endings[i].iterations;
-      ending.true_residual = residuals[k] / size_[k];
-      const Remainder before =
-          std::exchange(left_[k], ending.true_residual <= goal_.tolerance
-                                      ? slice_remainder(quarks_, {b_slices_[k], x[i], r[i]}, goal_.tolerance)
-                                      : whole_remainder(times(), size_[k], residuals[k], goal_.tolerance));
+      const Remainder& before = earlier[k];
       const Remainder& now = left_[k];
       const Reason reason = pass.endings[i].reason;
       ending.reason = now.stage == Remainder::Stage::done ? Reason::converged
@@ -112,12 +155,13 @@ private:
   }
 
   const Quarks& quarks_;
-  const Inverse& inverse_;
+  const Pass& pass_;
   const Goal& goal_;
   Field x_;
   Field b_;
   Field r_;
-  Scalars size_; // of b
+  Scalars scale_; // by which b has been multiplied
+  Scalars size_;  // of b
   std::vector<TimeProfile> b_slices_;
   std::vector<Remainder> left_;
   SolveReport report_;
@@ -125,30 +169,9 @@ private:
 
 } // namespace
 
-// CG takes the normal error rather than the normal equations, whose residual says little about that of M.
-Inverse krylov_inverse(const DiracOperator& action, Method method, std::optional<Format> sloppy) {
-  const Route route = needs_hermitian(method) && !action.reduced_is_hermitian() ? Route::normal_error : Route::direct;
-  const Format format = sloppy.value_or(action.lattice().context().device.info().is_gpu ? Format::i16 : Format::f32);
-  return [&action, method, route, format](Field& x, const Field& b, SolverSettings settings) {
-    settings.method = method;
-    settings.sloppy = format;
-    return solve_dirac(action, x, b, {.even_odd = EvenOdd{}, .route = route}, settings);
-  };
-}
-
-Inverse multigrid_inverse(const Wilson& action, std::shared_ptr<mg::Multigrid> multigrid,
-                          std::optional<Format> sloppy) {
-  return [&action, multigrid = std::move(multigrid), sloppy](Field& x, const Field& b, SolverSettings settings) {
-    settings.sloppy = sloppy.value_or(Format::f32);
-    settings.reliable_delta = 1e-5;
-    settings.krylov_size = 12;
-    return multigrid->solve(action, x, b, {.even_odd = EvenOdd{}}, settings);
-  };
-}
-
-SolveReport solve_to_goal(const Quarks& quarks, const Inverse& inverse, Field& x, const Field& b, const Goal& goal) {
+SolveReport solve_to_goal(const Quarks& quarks, const Pass& pass, Field& x, const Field& b, const Goal& goal) {
   const Normalised source = normalise(b);
-  SolveReport report = Passes(quarks, inverse, x, source, goal).run();
+  SolveReport report = Passes(quarks, pass, x, source, goal).run();
   blas::ax(x, 1 / source.scale, source.changed);
   return report;
 }

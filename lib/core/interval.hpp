@@ -1,0 +1,10 @@
+#pragma once
+
+namespace quiver {
+
+struct Interval {
+  double lower;
+  double upper;
+};
+
+} // namespace quiver

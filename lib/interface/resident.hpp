@@ -1,0 +1,63 @@
+// Links and clover terms that a caller has made, and that stay on the device.
+#pragma once
+
+#include "fields/clover_field.hpp"
+#include "quarks/quarks.hpp"
+
+#include <enum_quda.h>
+
+#include <map>
+
+namespace quiver::api {
+
+// How the caller asks for links to be stored.
+struct LinkStorage {
+  Format outer = Format::f64;
+  Recon outer_recon = Recon::r18;
+  Recon sloppy_recon = Recon::r18; // for every format below the outer one
+};
+
+struct LinkLoad {
+  QudaLinkType slot = QUDA_WILSON_LINKS;
+  LinkLayout layout = {};
+  LinkStorage storage = {};
+  LinkFactors factors = {};
+  bool has_phases = false; // those of staggered quarks
+};
+
+// Copies share the fields that both hold. The members that load or compute something are collective.
+class ResidentFields {
+public:
+  void load(const Lattice& lattice, const void* array, const LinkLoad& how);
+  // The term of a caller's array, or if that is null the computed one, with this coefficient.
+  [[nodiscard]] std::shared_ptr<const CloverField> clover_from(const void* array, const CloverLayout& layout,
+                                                               double coefficient) const;
+
+  // These throw, naming the call that is missing, if nothing is loaded.
+  [[nodiscard]] const FermionLinks& links(QudaLinkType slot) const { return *loaded(slot).links; }
+  // Checks the specification, and that the ranks agree. A clover term that was computed is that of the links that are
+  // resident now.
+  [[nodiscard]] Quarks quarks(const OperatorSpec& spec, Spelling spelling);
+
+  [[nodiscard]] bool has(QudaLinkType slot) const { return slots_.contains(slot); }
+  void drop(QudaLinkType slot) { slots_.erase(slot); }
+  void drop_links() { slots_.clear(); }
+
+  std::shared_ptr<const CloverField> clover;
+
+private:
+  struct Slot {
+    std::shared_ptr<FermionLinks> links;
+    LinkStorage storage;
+
+    // Settles the compression of each format.
+    std::shared_ptr<const FermionLinks> compressed(bool with_phases) const;
+  };
+
+  [[nodiscard]] const Slot& loaded(QudaLinkType slot) const;
+  std::shared_ptr<const CloverField> current_clover();
+
+  std::map<QudaLinkType, Slot> slots_;
+};
+
+} // namespace quiver::api

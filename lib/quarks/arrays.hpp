@@ -1,0 +1,37 @@
+// Whole calls on a caller's arrays: move the vectors in, work, and move the results out.
+#pragma once
+
+#include "fields/field_transfer.hpp"
+#include "quarks/solver.hpp"
+
+namespace quiver {
+
+struct Arrays {
+  std::span<void* const> vectors;
+  SpinorLayout layout;
+  double scale = 1; // multiplies them on their way
+};
+
+// Runs before the first result is written, and may throw. Collective.
+using Confirm = std::function<void()>;
+
+// `like` is a batch of the kind that `apply` takes, and may be empty. Collective.
+void apply_to_arrays(const Arrays& out, const Arrays& in, const Field& like,
+                     const std::function<void(Field&, const Field&)>& apply, const Confirm& confirm = {});
+
+struct ArraySolve {
+  Arrays solutions; // which also hold the guesses
+  Arrays sources;
+  Confirm confirm = {};
+  bool bilinears = false; // whether they are wanted
+};
+
+struct ArrayReport {
+  SolveReport report;
+  std::vector<std::complex<double>> bilinears; // <b, x> for each solution
+};
+
+// As many sources at a time as the device can hold. Collective.
+ArrayReport solve_arrays(Solver& solver, const ArraySolve& call);
+
+} // namespace quiver

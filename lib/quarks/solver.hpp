@@ -1,0 +1,60 @@
+// The one route to a solve, for every front end.
+#pragma once
+
+#include "multigrid/multigrid.hpp"
+#include "quarks/kept_modes.hpp"
+#include "quarks/passes.hpp"
+#include "quarks/quarks.hpp"
+
+namespace quiver {
+
+// What a solver learns and keeps. A front end whose callers hold these by handles lends them to each solver.
+struct Kept {
+  std::shared_ptr<mg::Multigrid> hierarchy = {};
+  std::shared_ptr<KeptModes> modes = {};
+  std::shared_ptr<History> history = {};
+};
+
+// Every member but the last four is collective.
+class Solver {
+public:
+  // Checks the specification, and that the ranks agree. It does no work.
+  Solver(Quarks quarks, SolverSpec spec, Spelling spelling, Kept kept = {});
+
+  // Finds the hierarchy or the deflation space, if that is missing. Otherwise the first solve does.
+  void set_up();
+  // Goes on with another mass or other links. Throws unless the vectors stay of the same kind.
+  void update(Quarks quarks, mg::Update how = mg::Update::operators);
+
+  // x and b have the precision and the parities of the specification. With a fifth dimension they may have four
+  // dimensions, and are then the quarks on the walls; the report is still that of the whole system. A source or a guess
+  // that is not finite throws before x changes. With a bound on the whole equation, the caller tells the user of a
+  // failure.
+  SolveReport solve(Field& x, const Field& b, const Watch& watch = {});
+
+  // Throws unless the hierarchy, which has been set up, keeps the identities of multigrid.
+  void verify_hierarchy() const;
+  // Writes the vectors of the hierarchy or of the deflation space, which has been set up.
+  void save_vectors(const std::string& path) const;
+
+  [[nodiscard]] const Quarks& quarks() const { return quarks_; }
+  [[nodiscard]] const SolverSpec& spec() const { return spec_; }
+  [[nodiscard]] const Kept& kept() const { return kept_; }
+  // The device memory of what it keeps.
+  [[nodiscard]] std::size_t bytes() const;
+
+private:
+  [[nodiscard]] Parity parity() const { return spec_.even_odd.value_or(EvenOdd{}).parity; }
+  // The Hermitian matrix that deflated CG iterates on.
+  void with_deflated_matrix(const std::function<void(const LinearOperator&)>& work) const;
+  [[nodiscard]] SolverSettings settings() const;
+  SolveReport iterate(Field& x, const Field& b, const SolverSettings& settings, Guess guess);
+  SolveReport solve_shifts(Field& x, const Field& b) const;
+  SolveReport solve_in_passes(Field& x, const Field& b, const Watch& watch);
+
+  Quarks quarks_;
+  SolverSpec spec_;
+  Kept kept_;
+};
+
+} // namespace quiver
