@@ -27,10 +27,7 @@ function(quiver_mpi_test name ranks)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${QUIVER_MPI_ENVIRONMENT}" PROCESSORS ${ranks} TIMEOUT 900)
 endfunction()
 
-# quiver_reads_data(SOURCE...) tells these sources where tests/data is.
-function(quiver_reads_data)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_DEFINITIONS QUIVER_DATA_FOLDER="${PROJECT_SOURCE_DIR}/tests/data")
-endfunction()
+add_compile_definitions(QUIVER_DATA_FOLDER="${PROJECT_SOURCE_DIR}/tests/data")
 
 if(QUIVER_SANITIZE) # Eigen chooses this allocator in instrumented code, whose matrices the tests free
   add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=0)
@@ -48,3 +45,8 @@ add_subdirectory(package)
 if(CMAKE_BUILD_TYPE STREQUAL "Fuzz")
   add_subdirectory(fuzz)
 endif()
+
+# scripts/test gives each test one thread. These few run the kernels on two.
+add_test(NAME threaded_library_tests COMMAND library_tests)
+add_test(NAME threaded_operators COMMAND invert_test --dim 8 8 8 8 --dslash-type clover --compute-clover true --partition 9)
+set_tests_properties(threaded_library_tests threaded_operators PROPERTIES ENVIRONMENT OMP_NUM_THREADS=2 PROCESSORS 2)

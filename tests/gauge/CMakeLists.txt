@@ -7,4 +7,3 @@ quiver_suite(gauge_test
 foreach(ranks 2 4)
   quiver_mpi_test(gauge_test_${ranks}_ranks ${ranks} gauge_test --gtest_filter=-Ensemble.*)
 endforeach()
-set_target_properties(gauge_test PROPERTIES UNITY_BUILD OFF) # each file has a lattice of its own

@@ -8,7 +8,7 @@
 #include "gauge/smearing.hpp"
 #include "reference/hop.hpp"
 
-namespace quiver::test {
+namespace quiver::test::algebra_tests {
 namespace {
 
 constexpr Extents extents{4, 2, 6, 4};
@@ -151,4 +151,4 @@ TEST(LinkSigns, GoIntoTheCopiesAndLeaveTheField) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::algebra_tests

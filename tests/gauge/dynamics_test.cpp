@@ -4,7 +4,7 @@
 #include "gauge/heatbath.hpp"
 #include "gauge/observables.hpp"
 
-namespace quiver::test {
+namespace quiver::test::dynamics_tests {
 namespace {
 
 constexpr Extents extents{4, 2, 2, 4};
@@ -124,4 +124,4 @@ TEST(Ensemble, OfHybridMonteCarloIsTheHeatbaths) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::dynamics_tests

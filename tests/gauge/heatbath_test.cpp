@@ -5,7 +5,7 @@
 
 #include <numbers>
 
-namespace quiver::test {
+namespace quiver::test::heatbath_tests {
 namespace {
 
 const Extents extents{4, 2, 4, 8};
@@ -95,4 +95,4 @@ TEST(Ensemble, FollowsTheStrongCouplingSeries) {
 TEST(Ensemble, HasTheKnownPlaquetteAtBetaSix) { EXPECT_NEAR(mean_plaquette(6, 1, 25, 50), 0.5937, 0.004); }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::heatbath_tests

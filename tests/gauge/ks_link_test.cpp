@@ -4,7 +4,7 @@
 #include "gauge/transform.hpp"
 #include "interface/guard.hpp"
 
-namespace quiver::test {
+namespace quiver::test::ks_link_tests {
 namespace {
 
 const Extents extents{4, 2, 6, 8};
@@ -80,4 +80,4 @@ TEST_F(KSLinks, RefusesBadArgumentsAndChangesNothing) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::ks_link_tests

@@ -2,7 +2,7 @@
 #include "gauge/smearing.hpp"
 #include "gauge/transform.hpp"
 
-namespace quiver::test {
+namespace quiver::test::smearing_tests {
 namespace {
 
 const Extents extents{4, 6, 2, 8};
@@ -103,4 +103,4 @@ TEST(Smearing, RefusesFieldsThatCannotServe) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::smearing_tests

@@ -2,7 +2,7 @@
 #include "gauge/observables.hpp"
 #include "gauge/transform.hpp"
 
-namespace quiver::test {
+namespace quiver::test::transform_tests {
 namespace {
 
 const Extents extents{4, 2, 6, 8};
@@ -97,4 +97,4 @@ TEST(Transform, ProjectionKeepsUnitAndZeroLinks) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::transform_tests

@@ -7,7 +7,7 @@
 #include "gauge/smearing.hpp"
 #include "gauge/transform.hpp"
 
-namespace quiver::test {
+namespace quiver::test::version_tests {
 namespace {
 
 constexpr Extents extents{4, 2, 2, 4};
@@ -58,4 +58,4 @@ TEST(LinkVersions, OperatorsFollowEveryKindOfWrite) {
 }
 
 } // namespace
-} // namespace quiver::test
+} // namespace quiver::test::version_tests

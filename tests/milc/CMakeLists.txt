@@ -16,3 +16,4 @@ endforeach()
 
 add_executable(milc_repeat_bench repeat_bench.cpp)
 target_link_libraries(milc_repeat_bench PRIVATE quda)
+target_compile_options(milc_test PRIVATE -O0)
