@@ -1,6 +1,6 @@
 # These tests see the program only from outside. program.hpp lists the variables that choose how it is launched.
-add_executable(cli_test bad_input_test.cpp commands_test.cpp eigen_test.cpp multigrid_test.cpp outputs_test.cpp
-                        program.cpp reference_test.cpp)
+add_executable(cli_test bad_input_test.cpp commands_test.cpp deflation_test.cpp eigen_test.cpp files_test.cpp
+                        multigrid_test.cpp outputs_test.cpp program.cpp reference_test.cpp)
 if(QUDA_TARGET_TYPE STREQUAL "HOST") # on a GPU, CG is the faster on so small a lattice
   target_sources(cli_test PRIVATE block_test.cpp)
 endif()
@@ -8,8 +8,6 @@ target_link_libraries(cli_test PRIVATE quiver_reference nlohmann_json::nlohmann_
 # All their time goes to the program.
 target_compile_options(cli_test PRIVATE -O0)
 add_dependencies(cli_test quiver)
-target_sources(cli_test PRIVATE files_test.cpp)
-quiver_reads_data(files_test.cpp)
 
 function(quiver_cli_test name filter ranks)
   list(JOIN QUIVER_MPIRUN " " mpirun)
