@@ -3,8 +3,8 @@
 //   M = M5 - kappa_b D B,  B = b + c H,  M5 = 1 + (kappa_b / kappa_c) H
 //   kappa_b = 1 / (2 (b (4 + m5) + 1)),  kappa_c = 1 / (2 (c (4 + m5) - 1))
 //
-// The even-odd forms are those of action.hpp, with M5 for A and kappa_b D B for kappa D. b = 1 and c = 0 give the M of
-// domain_wall.hpp. The cells of a site are its slices s.
+// The even-odd forms are those of dirac_operator.hpp, with M5 for A and kappa_b D B for kappa D. b = 1 and c = 0 give
+// the M of domain_wall.hpp. The cells of a site are its slices s.
 #pragma once
 
 #include "dirac/domain_wall.hpp"

@@ -1,5 +1,5 @@
-// The even-odd algebra of action.hpp, for any M = A - kappa D. An action that derives from this supplies its hop and
-// its site term A, which need not be Hermitian.
+// The even-odd algebra of dirac_operator.hpp, for any M = A - kappa D. An action that derives from this supplies its
+// hop and its site term A, which need not be Hermitian.
 #pragma once
 
 #include "dirac/dirac_operator.hpp"

@@ -11,7 +11,7 @@
 namespace quiver {
 namespace {
 
-template <class T> std::string text_of(const T& value) {
+template <class T> std::string printed(const T& value) {
   if constexpr (std::is_pointer_v<T>)
     return value == nullptr ? "null" : fmt::format("{}", fmt::ptr(value));
   else if constexpr (std::is_enum_v<T>)
@@ -20,17 +20,17 @@ template <class T> std::string text_of(const T& value) {
     return is_set(value) ? fmt::format("{}", value) : "unset";
 }
 
-std::string text_of(const QuiverComplex& z) { return fmt::format("({}, {})", __real__ z, __imag__ z); }
+std::string printed(const QuiverComplex& z) { return fmt::format("({}, {})", __real__ z, __imag__ z); }
 
 // A file name may fill its array, with no terminator.
-template <std::size_t n> std::string text_of(const char (&text)[n]) {
+template <std::size_t n> std::string printed(const char (&text)[n]) {
   return fmt::format("\"{}\"", std::string_view(text, std::find(text, text + n, '\0')));
 }
 
 // Most of a long array is one repeated value, so a final run is shortened: {0.1, 0.2, 0 (30 times)}.
-template <class T, std::size_t n> std::string text_of(const T (&array)[n]) {
+template <class T, std::size_t n> std::string printed(const T (&array)[n]) {
   std::vector<std::string> items;
-  for (const T& element : array) items.push_back(text_of(element));
+  for (const T& element : array) items.push_back(printed(element));
   std::size_t run = 1;
   while (run < n && items[n - 1 - run] == items.back()) run++;
   if (run > 4) {
@@ -47,7 +47,7 @@ void print_member(std::string_view name, const std::string& value) {
 template <class Param> void print(std::string_view type, Param* param) {
   api_log().print(Verbosity::silent, fmt::format("{}:{}", type, param == nullptr ? " null" : ""));
   if (param == nullptr) return;
-  for_each_field(*param, [](const char* name, const auto& member, auto) { print_member(name, text_of(member)); });
+  for_each_field(*param, [](const char* name, const auto& member, auto) { print_member(name, printed(member)); });
 }
 
 } // namespace
