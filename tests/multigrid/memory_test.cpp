@@ -46,24 +46,21 @@ private:
 };
 
 TEST_F(SmallDevice, C27SplitsAMultigridBatchThatFitsOnlyWithoutTheHierarchy) {
-  // The tuner's copies of a kernel's outputs give way only to a real lack of memory.
-  const Variable no_tuning("QUDA_ENABLE_TUNING", "0");
-  std::size_t hierarchy = 0;
   const auto start = [&] {
     restart();
     param.preconditioner = nullptr;
     param.tol = 1e-4;
     load_light(QUDA_WILSON_DSLASH);
     set_shape({{twos, 24}});
-    const std::size_t before = quiverMemoryUse().in_use;
     set_up();
-    hierarchy = quiverMemoryUse().in_use - before;
   };
   start();
+  const std::size_t of_set_up = quiverMemoryUse().peak;
   solve_batch();
   const std::size_t whole = quiverMemoryUse().peak;
+  ASSERT_GT(whole, of_set_up);
   start();
-  expect_solved(solve_batch_within(whole - hierarchy / 4));
+  expect_solved(solve_batch_within(of_set_up + (whole - of_set_up) / 4));
 }
 
 TEST_F(SmallDevice, SplitsABatchBesideAHistory) {
