@@ -120,7 +120,7 @@ template <Format format> struct Round {
   }
 };
 
-struct Import {
+struct ImportClover {
   using Args = CloverKernelArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
     Block blocks[2];
@@ -130,7 +130,7 @@ struct Import {
   }
 };
 
-struct Export {
+struct ExportClover {
   using Args = CloverKernelArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
     for (int b = 0; b < 2; b++) {
@@ -148,7 +148,7 @@ Kernel<CloverKernelArgs> clover_inverse_kernel() { return compile<Invert>(); }
 Kernel<CloverKernelArgs> clover_rounding_kernel(Format to) {
   return to == Format::f32 ? compile<Round<Format::f32>>() : compile<Round<Format::i16>>();
 }
-Kernel<CloverKernelArgs> clover_import_kernel() { return compile<Import>(); }
-Kernel<CloverKernelArgs> clover_export_kernel() { return compile<Export>(); }
+Kernel<CloverKernelArgs> clover_import_kernel() { return compile<ImportClover>(); }
+Kernel<CloverKernelArgs> clover_export_kernel() { return compile<ExportClover>(); }
 
 } // namespace quiver
