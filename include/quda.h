@@ -245,7 +245,7 @@ void flushChronoQuda(int index);
 // for each global time.
 void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* param);
 
-// The space of eigCG. That method is not supported, so the first call is an error, and the second takes only null.
+// An empty space for eigCG, which goes into QudaInvertParam's `deflation_op`. Solves fill it once that pays.
 void* newDeflationQuda(QudaEigParam* param);
 void destroyDeflationQuda(void* space);
 

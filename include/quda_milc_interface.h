@@ -178,6 +178,18 @@ void qudaInvertMsrcDeflatable(int host_precision, int precision, double mass, Qu
                               QudaEigensolverArgs_t deflation, double tol, double tol_hq, const void* fat_links,
                               const void* long_links, void** sources, void** solutions, double* residual,
                               double* residual_hq, int* iterations, int count);
+
+// Sets up for light quarks on these links, by whichever method is fastest. The file may name vectors to read or write.
+void* qudaMultigridCreate(int host_precision, int precision, double mass, QudaInvertArgs_t args, const void* fat_links,
+                          const void* long_links, const char* parameter_file);
+// Solves (2 mass + D) x = b on all sites. The set-up follows the mass and the links, whatever `rebuild` says.
+void qudaInvertMG(int host_precision, int precision, double mass, QudaInvertArgs_t args, double tol, double tol_hq,
+                  const void* fat_links, const void* long_links, void* multigrid, int rebuild, void* source,
+                  void* solution, double* residual, double* residual_hq, int* iterations);
+void qudaInvertMsrcMG(int host_precision, int precision, double mass, QudaInvertArgs_t args, double tol, double tol_hq,
+                      const void* fat_links, const void* long_links, void* multigrid, int rebuild, void** sources,
+                      void** solutions, double* residual, double* residual_hq, int* iterations, int count);
+void qudaMultigridDestroy(void* multigrid);
 // Fills the space of args.evenodd with n_conv modes. `vectors` is read only for QUDA_MILC_EIG_LOAD.
 void qudaLoadDeflationSpace(int host_precision, int precision, const void* fat_links, const void* long_links,
                             double mass, QudaInvertArgs_t args, QudaEigensolverArgs_t deflation, void** vectors,

@@ -48,7 +48,7 @@ target_compile_definitions(quiver_filter_check PRIVATE $<TARGET_PROPERTY:GTest::
 target_precompile_headers(quiver_filter_check PRIVATE <complex> <filesystem> <fstream> <random> <span> <gmock/gmock.h>)
 target_sources(GTest::gtest INTERFACE $<TARGET_OBJECTS:quiver_filter_check>)
 
-foreach(folder reference programs comm tune io gauge library dirac api multigrid solvers eigen milc chroma cli)
+foreach(folder reference programs comm tune io gauge library dirac api multigrid two_level solvers eigen milc chroma cli)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(cxx)

@@ -195,13 +195,17 @@ void KernelTimer::time(const std::string& name, double site_bytes, const std::fu
 int run_bench(const JobRequest& request, const BenchRequest& asked) {
   constexpr int reach = 3;
   const bool on_gpu = std::string_view(QUIVER_TARGET_NAME) == "CUDA";
+  const bool walls = asked.only == "light-mobius";
+  const bool light = walls || asked.only == "light-hisq";
   const std::optional header =
       asked.gauge ? std::optional(read_gauge_header(*asked.gauge, asked.extents)) : std::nullopt;
-  const Extents extents =
-      header ? header->extents : asked.extents.value_or(on_gpu ? Extents{32, 32, 32, 64} : Extents{8, 8, 8, 16});
+  const Extents extents = header ? header->extents
+                                 : asked.extents.value_or(!on_gpu ? Extents{8, 8, 8, 16}
+                                                          : walls ? Extents{24, 24, 24, 24}
+                                                                  : Extents{32, 32, 32, 64});
   const Job job(request, extents, reach);
   const bool whole_calls = asked.only == "call";
-  job.require_memory(whole_calls ? call_bytes_per_site(job) : peak_bytes_per_site(asked), 0);
+  job.require_memory(whole_calls || light ? call_bytes_per_site(job) : peak_bytes_per_site(asked), 0);
   const auto links = [&](int sweeps) {
     if (!header) return generate_links(job, {extents, 6.0, sweeps, 1});
     GaugeField field = load_links(job, *header).on_device;
@@ -224,6 +228,7 @@ int run_bench(const JobRequest& request, const BenchRequest& asked) {
   if (wanted("force")) result.forces = time_forces(job, links(10));
   if (wanted("measure")) result.measurements = time_measurements(job, links(10));
   if (whole_calls) result.calls = time_calls(job, links(200), batches_of(asked));
+  if (light) result.calls = time_light_calls(job, links(200), batches_of(asked), walls);
   std::ranges::stable_sort(result.lines, {}, [](const BenchLine& line) {
     return line.kind == "hop" ? 0 : line.kind == "blas" ? 1 : 2;
   });

@@ -26,6 +26,7 @@ struct CallLine {
   double seconds = 0;
   double first_seconds = 0;
   int iterations = 0;
+  std::string note = {};
 };
 
 // One evaluation, on one rank.
@@ -72,6 +73,9 @@ struct BenchResult {
 double call_bytes_per_site(const Job& job);
 // Collective.
 std::vector<CallLine> time_calls(const Job& job, const GaugeField& links, const std::vector<int>& batches);
+// The light-quark lines, of Moebius quarks or of HISQ. Collective.
+std::vector<CallLine> time_light_calls(const Job& job, const GaugeField& links, const std::vector<int>& batches,
+                                       bool walls);
 
 double force_bytes_per_site();
 // Collective.

@@ -14,6 +14,7 @@ struct Call {
   const char* name;
   OperatorSpec quarks;
   SolverSpec solver;
+  double heavier_mass = 0; // for which a light quark's set-up is used too
 };
 
 OperatorSpec clover_at(double kappa) { return {.kind = QuarkKind::clover, .csw = 1.769, .kappa = kappa}; }
@@ -60,19 +61,30 @@ public:
     std::optional<Solver> solver(std::in_place, quarks, call.solver, option_name);
     if (call.solver.multigrid)
       time({std::string(call.name) + " set-up", 0}, [&] { solver.emplace(quarks, call.solver, option_name).set_up(); });
-    const int shifts = static_cast<int>(call.solver.shifts.size());
-    for (const int sources : shifts > 0 ? std::vector{1} : batches) {
-      Field noise = quarks.new_vectors(call.solver.parities, Format::f64, 1);
-      const HostBatch b(noise, sources);
-      const HostBatch x(noise, std::max(sources, shifts));
-      for (int k = 0; k < sources; k++) {
-        fill_with_noise(noise, 1, k);
-        download(b.pointers[k], noise, 0, {});
+    for (const int sources : call.solver.shifts.empty() ? batches : std::vector{1})
+      solve(*solver, {call.name, sources});
+  }
+
+  // Set-ups and plain CG take so long that they run once, and their times include tuning.
+  void light_solves(const Call& call, const GaugeField& links, const std::vector<int>& batches) {
+    const Quarks quarks(call.quarks, links);
+    for (const char* method : {"CG", "auto", "mg"}) {
+      SolverSpec spec = call.solver;
+      if (method == std::string_view("auto")) use_two_level(spec);
+      if (method == std::string_view("mg")) use_multigrid(spec);
+      Solver solver(quarks, spec, option_name);
+      const std::string name = fmt::format("{} {}", call.name, method);
+      if (solver.spec().two_level) {
+        time(
+            {name + " set-up", 0}, [&] { solver.set_up(); }, Runs::once);
+        lines_.back().note = fmt::format("{}; {:.1f} GB", solver.choice(), 1e-9 * static_cast<double>(solver.bytes()));
       }
-      SolveReport report;
-      time({call.name, sources}, [&] { report = solve_arrays(*solver, {{x.pointers, {}}, {b.pointers, {}}}).report; });
-      require(report.converged(), "{} did not converge in {} iterations", call.name, report.iterations());
-      lines_.back().iterations = report.iterations();
+      for (const int sources : batches) solve(solver, {name, sources}, spec.two_level ? Runs::twice : Runs::once);
+      if (!spec.two_level || call.heavier_mass == 0) continue;
+      OperatorSpec heavier = call.quarks;
+      heavier.mass = call.heavier_mass;
+      solver.update(Quarks(heavier, links));
+      solve(solver, {fmt::format("  the same at mass {}", heavier.mass), batches.front()});
     }
   }
 
@@ -92,10 +104,35 @@ public:
   }
 
 private:
+  enum class Runs { once, twice };
+
+  void solve(Solver& solver, const CallLine& line, Runs runs = Runs::twice) {
+    Field noise = solver.quarks().new_vectors(solver.spec().parities, Format::f64, 1);
+    const HostBatch b(noise, line.sources);
+    const HostBatch x(noise, std::max(line.sources, static_cast<int>(solver.spec().shifts.size())));
+    for (int k = 0; k < line.sources; k++) {
+      fill_with_noise(noise, 1, k);
+      download(b.pointers[k], noise, 0, {});
+    }
+    SolveReport report;
+    time(
+        line,
+        [&] {
+          report = solve_arrays(solver, {{x.pointers, {}}, {b.pointers, {}}}).report;
+        },
+        runs);
+    require(report.converged(), "{} did not converge in {} iterations", line.name, report.iterations());
+    lines_.back().iterations = report.iterations();
+  }
+
   // The first call tunes.
-  void time(CallLine line, const std::function<void()>& work) {
+  void time(CallLine line, const std::function<void()>& work, Runs runs = Runs::twice) {
     progress_.show(line.name);
     for (double* seconds : {&line.first_seconds, &line.seconds}) {
+      if (runs == Runs::once && seconds == &line.seconds) {
+        line.seconds = line.first_seconds;
+        break;
+      }
       const auto start = std::chrono::steady_clock::now();
       work();
       job_.lattice.context().device.synchronize();
@@ -127,6 +164,19 @@ std::vector<CallLine> time_calls(const Job& job, const GaugeField& links, const 
   CallTimer timer(job);
   for (const Call& call : timed_calls()) timer.solves(call, links, batches);
   timer.smearing(links);
+  return timer.lines();
+}
+
+std::vector<CallLine> time_light_calls(const Job& job, const GaugeField& links, const std::vector<int>& batches,
+                                       bool walls) {
+  const SolverSpec reduced{
+      .bound = Bound::iterated_system, .parities = 1, .tolerance = walls ? 1e-8 : 1e-10, .max_iterations = 200000};
+  const Call hisq{"hisq 0.0012", {.kind = QuarkKind::hisq, .mass = 0.0012}, reduced, 0.005};
+  const Call mobius{"mobius 0.005",
+                    {.kind = QuarkKind::mobius, .mass = 0.005, .m5 = 1.8, .ls = 12, .b5 = {1.5}, .c5 = {0.5}},
+                    reduced};
+  CallTimer timer(job);
+  timer.light_solves(walls ? mobius : hisq, links, batches);
   return timer.lines();
 }
 

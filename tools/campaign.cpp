@@ -120,7 +120,7 @@ void Campaign::run(const Begin& begin, const std::function<std::string(const Jso
   }
 }
 
-void Campaign::write(const GaugeField& links) const { write_gauge(job_, links_output_, links); }
+void Campaign::write(const GaugeField& links) const { write_gauge(links_output_, links); }
 
 FixedGauge Campaign::fix_gauge(const GaugeField& links, const GaugeFixing& how, const char* advice) {
   FixedGauge fixed = quiver::fix_gauge(links, how, [&](int step, const GaugeQuality& quality) {

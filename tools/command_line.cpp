@@ -157,8 +157,10 @@ Run add_bench(CLI::App& app) {
                                   {"solver", "solver"},
                                   {"force", "force"},
                                   {"measure", "measure"},
-                                  {"call", "call"}},
-             "one kind of benchmark; whole calls are timed only if named");
+                                  {"call", "call"},
+                                  {"light-hisq", "light-hisq"},
+                                  {"light-mobius", "light-mobius"}},
+             "one kind of benchmark; whole calls and light quarks are timed only if named");
   add_path(app, "--gauge", bench->gauge, "Take the links from a gauge file, and do not generate them");
   add_whole(app, "--sources", bench->sources, 1,
             "Sources at once in hops, solvers and calls (default: 1, and then 12)");

@@ -117,7 +117,7 @@ int run_generate(const JobRequest& request, Ensemble ensemble, const ChainReques
     if (!links) links = start ? links_from(job, *start) : generate_links(job, {ensemble.extents});
     run_sweeps(job, *links, ensemble, k == 0 ? 0 : chain.sweeps_at(k - 1), chain.sweeps_at(k));
     if (asked.count && k == 0) chain.note(job, 0);
-    job.print(written_text(job, next, write_gauge(job, next, *links)));
+    job.print(written_text(job, next, write_gauge(next, *links)));
     if (const int status = outputs.commit(); status != EXIT_SUCCESS) return status;
     if (asked.count) chain.note(job, k + 1);
   }

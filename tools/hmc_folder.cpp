@@ -3,6 +3,7 @@
 #include "comm/draft_file.hpp"
 #include "comm/shared_file.hpp"
 #include "core/error.hpp"
+#include "quarks/link_files.hpp"
 
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
@@ -123,15 +124,8 @@ void HmcFolder::tidy() const {
 }
 
 void HmcFolder::save(const GaugeField& links, const ChainState& state, const std::optional<LogLine>& line) {
-  std::vector<double> on_host(std::size_t{link_reals_per_site} * job_.lattice.volume());
-  links.download(on_host.data(), {});
-  const Observables means = measure(links);
-  const auto write = [&](const std::string& path) {
-    write_links(path, OutputFormat::ildg, on_host, job_.lattice.global(), job_.comm(), means.plaquette.all,
-                means.link_trace);
-  };
-  write(checkpoint_path(state.trajectories));
-  if (line && !line->file.empty()) write(path_of(line->file));
+  write_links(checkpoint_path(state.trajectories), OutputFormat::ildg, links);
+  if (line && !line->file.empty()) write_links(path_of(line->file), OutputFormat::ildg, links);
   on_first_rank([&] {
     const std::string text = line ? json_line(*line) : "";
     for (std::string_view rest = text; !rest.empty();) {

@@ -5,6 +5,7 @@
 #include "gauge/heatbath.hpp"
 #include "gauge/transform.hpp"
 #include "progress_line.hpp"
+#include "quarks/link_files.hpp"
 #include "quarks/memory.hpp"
 
 #include <fcntl.h>
@@ -133,13 +134,9 @@ double bytes_of(const Job& job, const GaugeOutput& output) {
   return static_cast<double>(volume_of(job.lattice.global())) * link_reals_per_site * bits_of(output) / 8;
 }
 
-Observables write_gauge(const Job& job, const GaugeOutput& output, const GaugeField& links) {
-  std::vector<double> on_host(std::size_t{link_reals_per_site} * job.lattice.volume());
-  links.download(on_host.data(), {});
-  const Observables means = measure(links);
-  write_links(output.path, output.format, on_host, job.lattice.global(), job.comm(), means.plaquette.all,
-              means.link_trace, output.bits);
-  return means;
+Observables write_gauge(const GaugeOutput& output, const GaugeField& links) {
+  write_links(output.path, output.format, links, output.bits);
+  return measure(links);
 }
 
 } // namespace quiver::program

@@ -63,6 +63,6 @@ GaugeField generate_links(const Job& job, const Ensemble& ensemble);
 // Of a number, and of all links, in such a file. They throw if the format does not have those bits.
 int bits_of(const GaugeOutput& output);
 double bytes_of(const Job& job, const GaugeOutput& output);
-Observables write_gauge(const Job& job, const GaugeOutput& output, const GaugeField& links);
+Observables write_gauge(const GaugeOutput& output, const GaugeField& links);
 
 } // namespace quiver::program

@@ -23,7 +23,6 @@ bool lists(const Members& members, std::string_view name) {
 std::string option_name(std::string_view member) {
   if (member == "tolerance") return "--tol";
   if (member == "max_iterations") return "--max-iter";
-  if (member == "multigrid") return "--solver mg";
   std::string name = "--" + std::string(member);
   std::ranges::replace(name, '_', '-');
   return name;
@@ -39,6 +38,15 @@ std::optional<double> number_in(const Member& member) {
   if (const auto* whole = std::get_if<int*>(&member.value)) return **whole;
   if (const auto* values = std::get_if<Coefficients*>(&member.value)) return (*values)->at(0).real();
   return {};
+}
+
+std::string list_in(const Member& member) {
+  const auto* values = std::get_if<Coefficients*>(&member.value);
+  if (values == nullptr || ((*values)->size() == 1 && (*values)->front().imag() == 0)) return "";
+  std::string text;
+  for (const std::complex<double> z : **values)
+    text += fmt::format("{}{}{:+}i", text.empty() ? "" : ",", z.real(), z.imag());
+  return text;
 }
 
 std::string actions_with(std::string_view member) {
@@ -66,7 +74,9 @@ std::string describe(OperatorSpec quarks) {
   std::string text = traits_of(quarks).name;
   for (int k = 0; const Member& parameter : parameters_of(quarks)) {
     const bool is_default = number_in(parameter) == number_in(defaults.at(k++));
-    if (parameter.need == Need::required || !is_default)
+    if (const std::string list = list_in(parameter); !list.empty())
+      text += fmt::format(", {} {}", parameter.name, list);
+    else if (parameter.need == Need::required || !is_default)
       text += fmt::format(", {} {}", parameter.name, number_in(parameter).value_or(0));
   }
   return text;

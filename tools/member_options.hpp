@@ -14,6 +14,8 @@ std::string option_name(std::string_view member);
 Members offered(Members members);
 // Empty for a choice.
 std::optional<double> number_in(const Member& member);
+// Coefficients as their option takes them. Empty unless they are several, or complex.
+std::string list_in(const Member& member);
 
 // "wilson, clover"
 std::string actions_with(std::string_view member);

@@ -40,7 +40,8 @@ std::shared_ptr<const Given> add_members(CLI::App& app, SolverSpec& solver) {
 }
 
 void choose_usual_method(SolverSpec& solver, const Given& given, const OperatorSpec& quarks) {
-  if (!given.contains("solver") && solver.deflation.modes == 0) solver.method = traits_of(quarks).usual_method;
+  if (!given.contains("solver") && solver.deflation.modes == 0) solver.automatic = true;
+  solver = resolved(solver, traits_of(quarks));
 }
 
 } // namespace quiver::program

@@ -46,14 +46,12 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
   const double before_setup = elapsed();
   solver.set_up();
 
-  const auto& hierarchy = solver.kept().hierarchy;
   PionResult result{.request = request,
                     .extents = job.lattice.global(),
                     .machine = job.machine(),
                     .correlator = std::vector<double>(job.lattice.global()[3]),
                     .report = {},
                     .seconds = 0,
-                    .multigrid_settings = hierarchy ? to_text(hierarchy->settings()) : "",
                     .setup_seconds = elapsed() - before_setup};
   std::vector<double> host(std::size_t{2} * sources * job.lattice.volume());
   ProgressLine progress(job.prints());
@@ -62,7 +60,9 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
     set_point_sources(b, first, host);
     const std::optional<std::string>& guess = request.files.guess;
     Field x = guess ? read_vectors(*guess, b, Parity::even, b.size(), GammaBasis::degrand_rossi, first) : b.like();
+    const Watch record = recording_in(result.histories.emplace_back());
     const SolveReport report = solver.solve(x, b, [&](int iteration, double residual) {
+      record(iteration, residual);
       progress.show(fmt::format("sources {} to {}: iteration {}, residual {:.1e}", first, first + b.size() - 1,
                                 iteration, residual));
     });
@@ -78,6 +78,8 @@ int compute_pion(const Job& job, GaugeField links, const PionRequest& request, i
   std::ranges::replace_if(
       result.correlator, [](double c) { return c < std::numeric_limits<double>::min(); }, 0);
   result.seconds = elapsed();
+  result.choice = solver.choice();
+  if (const auto& hierarchy = solver.kept().hierarchy) result.multigrid_settings = to_text(hierarchy->settings());
   const int status = conclude(job, result);
   if (status != EXIT_SUCCESS) return status;
   if (writer != nullptr) writer->commit();
@@ -92,6 +94,7 @@ int run_pion(const JobRequest& request, const GaugeInput& input, PionRequest pio
           "--action laplace is not a quark, and has no pion; it is for quiver eigen");
   check(pion.solver, pion.quarks, option_name);
   check_files(pion, input);
+  pion.solver.sources = traits_of(pion.quarks).shape.cell;
   const GaugeHeader header = read_gauge_header(input.path, input.extents);
   const Job job(request, header.extents, traits_of(pion.quarks).reach);
   Outputs outputs(job.comm());

@@ -28,7 +28,7 @@ Json quarks_json(const Extents& extents, OperatorSpec quarks) {
   return json;
 }
 
-bool sets_up(const SolverSpec& solver) { return solver.multigrid || solver.deflation.modes > 0; }
+bool sets_up(const SolverSpec& solver) { return solver.multigrid || solver.two_level || solver.deflation.modes > 0; }
 
 const char* byte_order_of(const GaugeHeader& header) {
   return header.byte_order == std::endian::big ? "big" : "little";
@@ -69,8 +69,8 @@ std::string calls_text(const std::vector<CallLine>& calls) {
                                  "sources", "seconds", "with tuning", "iterations");
   const auto unless_zero = [](int count) { return count > 0 ? std::to_string(count) : "-"; };
   for (const CallLine& line : calls)
-    text += fmt::format("{:<26}{:>7}{:>12.4f}{:>14.4f}{:>12}\n", line.name, unless_zero(line.sources), line.seconds,
-                        line.first_seconds, unless_zero(line.iterations));
+    text += fmt::format("{:<26}{:>7}{:>12.4f}{:>14.4f}{:>12}{}\n", line.name, unless_zero(line.sources), line.seconds,
+                        line.first_seconds, unless_zero(line.iterations), line.note.empty() ? "" : "  " + line.note);
   return text;
 }
 
@@ -84,6 +84,8 @@ void put_members(Json& json, const Members& members) {
       entry = choice->chosen;
     else if (const auto* whole = std::get_if<int*>(&member.value))
       entry = **whole;
+    else if (const std::string list = list_in(member); !list.empty())
+      entry = list;
     else
       entry = number_in(member).value_or(0);
   }
@@ -169,6 +171,7 @@ std::string bench_json(const BenchResult& result) {
                              {"sources", line.sources},
                              {"seconds", line.seconds},
                              {"first_seconds", line.first_seconds},
+                             {"note", line.note},
                              {"iterations", line.iterations}});
   return text_of(json);
 }
@@ -179,7 +182,8 @@ std::string pion_text(const PionResult& result) {
                      row("solver", fmt::format("{}, tolerance {}", solver_name(solver), solver.tolerance)) +
                      row("device", result.machine) + row("time", fmt::format("{:.2f} s", result.seconds));
   if (sets_up(solver)) text += row("  set-up", fmt::format("{:.2f} s", result.setup_seconds));
-  if (solver.multigrid) text += row("multigrid", result.multigrid_settings);
+  if (solver.automatic || solver.two_level) text += row("method", result.choice);
+  if (!result.multigrid_settings.empty()) text += row("multigrid", result.multigrid_settings);
   if (solver.deflation.modes > 0) text += row("deflation", fmt::format("{} modes", solver.deflation.modes));
   text += "\nsource  iterations  true residual\n";
   for (int k = 0; const Ending& e : result.report.endings)
@@ -202,11 +206,13 @@ std::string pion_json(const PionResult& result) {
   json["converged"] = result.report.converged();
   json["seconds"] = result.seconds;
   if (sets_up(solver)) json["setup_seconds"] = result.setup_seconds;
-  if (solver.multigrid) json["multigrid"] = Json::parse(result.multigrid_settings);
+  json["method"] = result.choice;
+  if (!result.multigrid_settings.empty()) json["multigrid"] = Json::parse(result.multigrid_settings);
   for (const Ending& ending : result.report.endings) {
     json["iterations"].push_back(ending.iterations);
     json["true_residual"].push_back(ending.true_residual);
   }
+  json["residual_history"] = result.histories;
   json["correlator"] = result.correlator;
   for (int t = 0; t < std::ssize(result.correlator); t++) {
     const std::optional<double> mass = effective_mass(result.correlator, t);

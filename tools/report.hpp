@@ -28,8 +28,10 @@ struct PionResult {
   std::vector<double> correlator;
   SolveReport report;
   double seconds;
-  std::string multigrid_settings; // JSON; empty for other solvers
-  double setup_seconds;           // the part of `seconds` that went to a hierarchy or a deflation space
+  std::string multigrid_settings = {}; // JSON; empty for other solvers
+  double setup_seconds;                // the part of `seconds` that went to a hierarchy or a deflation space
+  std::string choice = {};
+  std::vector<std::vector<double>> histories = {}; // of each batch's largest residual
 };
 
 std::string pion_text(const PionResult& result);

@@ -83,19 +83,36 @@ void prepare_deflation(SolverSpec& spec, const Shape& shape, const SolverFiles& 
   if (files.save_modes) outputs.claim_fields(*files.save_modes, modes, modes * numbers * sizeof(std::complex<float>));
 }
 
+// The set-up chooses the number of vectors, so only the least is claimed.
+void prepare_two_level(TwoLevelSpec& spec, const Shape& shape, const SolverFiles& files, const Job& job,
+                       Outputs& outputs) {
+  spec.vector_file = files.modes.value_or(files.vectors.value_or(""));
+  if (!spec.vector_file.empty())
+    require_vectors(job, files.modes ? "--modes" : "--mg-vectors", spec.vector_file, shape.with_parities(1), 1);
+  const double numbers = static_cast<double>(volume_of(job.lattice.global())) / 2 * shape.cell * shape.cells;
+  for (const auto& path : {files.save_vectors, files.save_modes})
+    if (path) outputs.claim_fields(*path, eig::rough_block, eig::rough_block * numbers * sizeof(std::complex<float>));
+}
+
 } // namespace
 
-void check_files(const PionRequest& pion, const GaugeInput& input) {
+void check_files(PionRequest& pion, const GaugeInput& input) {
   const SolverFiles& files = pion.files;
   const OperatorTraits traits = traits_of(pion.quarks);
-  for (const auto& [option, path] : {std::pair{"settings", files.settings},
-                                     {"save-settings", files.save_settings},
-                                     {"vectors", files.vectors},
-                                     {"save-vectors", files.save_vectors}})
-    require(!path || pion.solver.multigrid, "--mg-{} needs --solver mg, and the solver is {}", option,
-            solver_name(pion.solver));
+  SolverSpec& solver = pion.solver;
+  if (files.vectors || files.save_vectors || (!traits.coarsenable && (files.modes || files.save_modes)))
+    use_set_up(solver, traits);
+  for (const auto& [option, path] : {std::pair{"settings", files.settings}, {"save-settings", files.save_settings}})
+    require(!path || solver.multigrid,
+            "--mg-{} needs --solver mg and an action whose multigrid has settings, and the solver is {} for {}", option,
+            solver_name(solver), traits.name);
+  for (const auto& [option, path] : {std::pair{"vectors", files.vectors}, {"save-vectors", files.save_vectors}})
+    require(!path || solver.multigrid || solver.two_level, "--mg-{} needs --solver mg, and the solver is {}", option,
+            solver_name(solver));
   for (const auto& [option, path] : {std::pair{"--modes", files.modes}, {"--save-modes", files.save_modes}})
-    require(!path || pion.solver.deflation.modes > 0, "{} needs --deflate, with the number of modes", option);
+    require(!path || solver.deflation.modes > 0 || solver.two_level,
+            "{} needs --deflate, with the number of modes, or --solver low-modes", option);
+  require(!files.vectors || !files.modes, "--mg-vectors and --modes both name a set-up; give one");
   require(!pion.save || traits.shape.cell == PropagatorWriter::solutions,
           "--save does not apply to --action {}: a propagator file holds {} solutions with four spins", traits.name,
           PropagatorWriter::solutions);
@@ -108,6 +125,7 @@ void prepare_files(PionRequest& pion, const Job& job, Outputs& outputs) {
   const Shape shape = traits_of(pion.quarks).shape;
   if (pion.solver.multigrid) prepare_multigrid(*pion.solver.multigrid, pion.files, job, outputs);
   if (pion.solver.deflation.modes > 0) prepare_deflation(pion.solver, shape, pion.files, job, outputs);
+  if (pion.solver.two_level) prepare_two_level(*pion.solver.two_level, shape, pion.files, job, outputs);
   if (!pion.files.guess) return;
   require_vectors(job, "--guess", *pion.files.guess, shape, shape.cell);
   pion.solver.guess = Guess::given;

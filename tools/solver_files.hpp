@@ -8,7 +8,7 @@
 namespace quiver::program {
 
 // Throws if a file does not go with the solver or the action, or if an output would replace another file of this run.
-void check_files(const PionRequest& pion, const GaugeInput& input);
+void check_files(PionRequest& pion, const GaugeInput& input);
 
 // Takes the inputs into the solver's specification, checks their headers, and claims the solver's outputs. It is quick,
 // and needs no links. Collective.

@@ -14,11 +14,6 @@ namespace {
 
 constexpr LinkSmearing ape_for_quarks{.kind = SmearingKind::ape, .left_out = 3, .alpha = 0.5};
 
-// Twice the fewest steps that are stable.
-QuarkSmearing smearing_of(const HadronRequest& asked) {
-  return QuarkSmearing::gaussian(static_cast<int>(std::ceil(3 * asked.width * asked.width)), asked.width);
-}
-
 bool is_boosted(const HadronRequest& asked) { return asked.smear_momentum != std::array<double, 3>{}; }
 
 // For each momentum, the real parts and the imaginary parts.
@@ -50,9 +45,13 @@ public:
 
   Json operator()(std::size_t task) {
     if (const std::size_t mass = task / asked_.times.size(); !solver_ || mass != mass_) {
-      solver_.reset();
       campaign_.show("setting up");
-      solver_ = std::make_shared<Solver>(Quarks(asked_.quarks[mass], links_), asked_.solver, option_name);
+      if (solver_ && (solver_->bytes() == 0 || asked_.solver.deflation.modes > 0)) solver_.reset();
+      const Quarks quarks(asked_.quarks[mass], links_);
+      if (solver_)
+        solver_->update(quarks);
+      else
+        solver_ = std::make_shared<Solver>(quarks, spec_from(task), option_name);
       mass_ = mass;
     }
     const Coords origin{asked_.position[0], asked_.position[1], asked_.position[2],
@@ -61,25 +60,35 @@ public:
     std::vector<Field> propagators; // the quark's, and the antiquark's if that differs
     for (std::size_t k = 0; k < std::max<std::size_t>(smearers_.size(), 1); k++)
       propagators.push_back(propagator(origin, smearers_.empty() ? nullptr : &smearers_[k], results));
+    results["method"] = solver_->choice();
     results["point_sink"] = hadrons(propagators, origin);
     if (propagators[0].shape().cell == 12) results["pcac_mass"] = pcac_masses(propagators[0], origin);
     for (std::size_t k = 0; k < smearers_.size(); k++)
       for (int first = 0; first < propagators[k].size(); first += 3) {
         Field part = propagators[k].part(first, 3);
-        smearers_[k].apply(part, smearing_of(asked_), Format::f64);
+        smearers_[k].apply(part, QuarkSmearing::gaussian(asked_.width), Format::f64);
       }
     if (!smearers_.empty()) results["smeared_sink"] = hadrons(propagators, origin);
     return results;
   }
 
 private:
+  // Only the sources of this mass count: the others may be heavy.
+  [[nodiscard]] SolverSpec spec_from(std::size_t task) const {
+    SolverSpec spec = asked_.solver;
+    const std::size_t propagators =
+        (asked_.times.size() - task % asked_.times.size()) * std::max<std::size_t>(smearers_.size(), 1);
+    spec.sources = static_cast<int>(propagators) * traits_of(asked_.quarks[0]).shape.cell;
+    return spec;
+  }
+
   Field propagator(const Coords& origin, const QuarkSmearer* smearer, Json& results) {
     const int cell = solver_->quarks().traits().shape.cell;
     const Support support = asked_.source == SourceKind::wall ? Support::wall : Support::point;
     Field all(links_.lattice(), Shape{cell, 2}, Format::f64, 0);
     for (int first = 0; first < cell; first += batch_) {
       Field b = unit_sources(links_.lattice(), cell, first, std::min(batch_, cell - first), support, origin);
-      if (smearer != nullptr) smearer->apply(b, smearing_of(asked_), Format::f64);
+      if (smearer != nullptr) smearer->apply(b, QuarkSmearing::gaussian(asked_.width), Format::f64);
       Field x = b.like();
       const SolveReport report = solver_->solve(x, b, [&](int iteration, double residual) {
         campaign_.show(fmt::format("{}, time {}: iteration {}, residual {:.1e}", describe(asked_.quarks[mass_]),

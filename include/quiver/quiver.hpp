@@ -108,6 +108,9 @@ public:
   // dimension, and 2 kappa_b = 1 / (b5 (4 - m5) + 1). m5 is the height of the wall.
   static Operator mobius(const Links& links, double mass, double m5, int ls, double b5, double c5,
                          TimeBoundary time = TimeBoundary::antiperiodic);
+  // zMoebius: the same with b5 and c5 for each slice, and kappa_b on the left.
+  static Operator mobius(const Links& links, double mass, double m5, std::span<const std::complex<double>> b5,
+                         std::span<const std::complex<double>> c5, TimeBoundary time = TimeBoundary::antiperiodic);
   // M is minus the covariant Laplacian in 3 or 4 directions, over twice their number. It is periodic in time too.
   static Operator laplace(const Links& links, int directions = 4);
 
@@ -169,12 +172,18 @@ private:
 enum class Method {
   cg,
   bicgstab,
-  multigrid // for Wilson, clover and twisted quarks, and the Laplacian
+  multigrid,
+  low_modes // CG, preconditioned with low modes in 16 bits
 };
 
 // Even-odd preconditioned, in mixed precision.
 class Solver {
 public:
+  // Chooses the method. It starts with CG or BiCGStab, and sets up once the solves show that this will pay for the
+  // sources that are to come in all. With 0 it expects as many more as it has seen.
+  explicit Solver(const Operator& matrix, int sources = 0);
+  // That with the set-up of a file that was saved. Vectors of other links give way to new ones.
+  static Solver loaded(const Operator& matrix, const std::string& vector_file);
   // Does any set-up, once for all solves.
   Solver(const Operator& matrix, Method method);
   // Multigrid with the vectors and the settings of files that were saved. Either name may be empty. Vectors of other
@@ -202,6 +211,8 @@ public:
   // Write multigrid's vectors or the deflation space, and multigrid's settings.
   void save_vectors(const std::string& path) const;
   void save_settings(const std::string& path) const;
+  // The method in words, and why it was chosen.
+  [[nodiscard]] std::string choice() const;
   // This rank's device memory in a hierarchy or a deflation space.
   [[nodiscard]] std::size_t bytes() const;
 

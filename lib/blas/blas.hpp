@@ -26,6 +26,9 @@ inline void axpy(Field& y, Reals a, const Field& x, const Live& live = {}) { axp
 // w* = a x + b y + c z*
 void axpbypczw(Field& w, Reals a, const Field& x, Reals b, const Field& y, Reals c, const Field& z,
                const Live& live = {});
+// w = a x + b y + c z - w, the step of a three-term recurrence
+void axpbypczmw(Field& w, Reals a, const Field& x, Reals b, const Field& y, Reals c, const Field& z,
+                const Live& live = {});
 // y* += a x
 void caxpy(Field& y, Coefs a, const Field& x, const Live& live = {});
 // y* = a x + b y

@@ -29,6 +29,13 @@ struct Axpbypczw {
   static QUIVER_INLINE void apply(auto& e) { e.w = mad(e.a.re, e.x, mad(e.b.re, e.y, e.c.re * e.z)); }
 };
 
+struct Axpbypczmw {
+  static constexpr Usage usage{"axpbypczmw", X | Y | Z | W, W, 0, 6};
+  static QUIVER_INLINE void apply(auto& e) {
+    e.w = mad(e.a.re, e.x, mad(e.b.re, e.y, mad(e.c.re, e.z, decltype(e.a.re){-1} * e.w)));
+  }
+};
+
 struct Caxpy {
   static constexpr Usage usage{"caxpy", X | Y, Y, Y, 4};
   static QUIVER_INLINE void apply(auto& e) { e.y = mad(e.a, e.x, e.y); }
@@ -95,6 +102,10 @@ void axpbyz(Field& z, Reals a, const Field& x, Reals b, const Field& y, const Li
 
 void axpbypczw(Field& w, Reals a, const Field& x, Reals b, const Field& y, Reals c, const Field& z, const Live& live) {
   run<Axpbypczw>({{&x, &y, &z, &w}, {a, b, c}}, live);
+}
+
+void axpbypczmw(Field& w, Reals a, const Field& x, Reals b, const Field& y, Reals c, const Field& z, const Live& live) {
+  run<Axpbypczmw>({{&x, &y, &z, &w}, {a, b, c}}, live);
 }
 
 void caxpy(Field& y, Coefs a, const Field& x, const Live& live) { run<Caxpy>({{&x, &y}, {a}}, live); }

@@ -47,6 +47,12 @@ FifthMatrix::FifthMatrix(double mass, const Diagonal& p, const Diagonal& q, cons
 }
 
 FifthMatrix FifthMatrix::adjoint() const {
+  if (!dense_.empty()) {
+    Elements turned(dense_.size());
+    for (int n = 0; n < std::ssize(dense_); n++)
+      turned[n] = std::conj(dense_[2 * (n / 2 % slices() * slices() + n / 2 / slices()) + n % 2]);
+    return {slices(), turned};
+  }
   FifthMatrix result;
   result.steps_ = steps_;
   for (auto& pair : result.steps_)
@@ -95,8 +101,9 @@ template <class T> std::vector<FifthStep<T>> FifthMatrix::step_table() const {
   return table;
 }
 
-template <class T> std::vector<Complex<T>> FifthMatrix::dense_table() const {
-  std::vector<Complex<T>> table(2 * steps_.size() * steps_.size());
+FifthMatrix::Elements FifthMatrix::elements() const {
+  if (!dense_.empty()) return dense_;
+  Elements all(2 * steps_.size() * steps_.size());
   for (int chirality = 0; chirality < 2; chirality++) {
     const Diagonal weight = weights(chirality);
     for (int column = 0; column < slices(); column++) {
@@ -105,11 +112,18 @@ template <class T> std::vector<Complex<T>> FifthMatrix::dense_table() const {
         const int s = slice(chirality, j);
         const Step& step = steps_[s][chirality];
         const double in = s == column ? 1 : 0;
-        table[2 * (s * slices() + column) + chirality] = for_kernels<T>(step.alpha * in + step.beta * z);
+        all[2 * (s * slices() + column) + chirality] = step.alpha * in + step.beta * z;
         z = step.gamma * in + step.rho * z;
       }
     }
   }
+  return all;
+}
+
+template <class T> std::vector<Complex<T>> FifthMatrix::dense_table() const {
+  const Elements all = elements();
+  std::vector<Complex<T>> table(all.size());
+  std::ranges::transform(all, table.begin(), for_kernels<T>);
   return table;
 }
 
@@ -124,7 +138,7 @@ FifthView FifthMatrix::view(const Field& field) const {
 void FifthMatrix::apply(Field& out, const Field& in, const Blend& with, const Live& live) const {
   require(in.shape().cells == slices(), "a field of {} slices for an operator with Ls = {}", in.shape().cells,
           slices());
-  if (fuses_slices(in)) {
+  if (fuses_slices(in) && dense_.empty()) {
     CellLaunch kernel("fifth_pass", is_real_ ? 288 : 576, out, in, with, live);
     kernel.what.range.rows /= slices();
     return launch(in.context(), kernel.what, fifth_pass_kernel(in.format(), slices()), {kernel.operands, view(in)});

@@ -36,6 +36,11 @@ public:
 
   // Throws if 1 + k H is singular, or if the recurrence would lose digits.
   FifthMatrix(double mass, const Diagonal& p, const Diagonal& q, const Diagonal& k);
+  // Any matrix on each chirality. It has no recurrence, so it cannot be fused with a hop.
+  using Elements = std::vector<std::complex<double>>; // [row][column][chirality]
+  FifthMatrix(int slices, Elements elements) : steps_(slices), is_banded_(false), dense_(std::move(elements)) {}
+  [[nodiscard]] Elements elements() const;
+
   [[nodiscard]] FifthMatrix adjoint() const;
 
   // On fields of one parity, which differ.
@@ -54,13 +59,13 @@ private:
   [[nodiscard]] int slice(int chirality, int j) const;
   [[nodiscard]] Diagonal weights(int chirality) const;
   template <class T> [[nodiscard]] std::vector<FifthStep<T>> step_table() const;
-  // [row][column][chirality]
   template <class T> [[nodiscard]] std::vector<Complex<T>> dense_table() const;
 
   std::vector<std::array<Step, 2>> steps_;
   int direction_ = 1;
   bool is_real_ = true;
   bool is_banded_ = true;
+  Elements dense_;                             // empty if there is a recurrence
   mutable std::map<bool, Buffer> step_tables_; // by whether they hold doubles
   mutable std::map<bool, Buffer> dense_tables_;
 };

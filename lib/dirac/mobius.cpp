@@ -3,6 +3,8 @@
 #include "core/error.hpp"
 #include "dirac/fused_hop.hpp"
 
+#include <Eigen/Core>
+
 namespace quiver {
 
 // The hop is L D R times `scale`. In M, L = 1 and R = kappa_b B; in its adjoint they trade places.
@@ -37,7 +39,47 @@ struct Mobius::Matrices {
     const FifthMatrix::Diagonal one(wall.slices, 1);
     by_dagger[0] = {
         {wall.mass, one, k, zero}, {wall.mass, one, zero, k}, {wall.mass, p, q, zero}, {wall.mass, p, q, k}};
+    if (settings.one_flavour.shift != 0) add_column(settings);
     for (const FifthMatrix& matrix : by_dagger[0]) by_dagger[1].push_back(matrix.adjoint());
+  }
+
+  // With r = -c / b, the column is u_s = (b + c) (m3 - m2) (1 + m1 r^Ls) r^s / [b (1 + m2 r^Ls) (1 + m3 r^Ls)]. The
+  // inverse follows by the formula of Sherman and Morrison.
+  void add_column(const MobiusSettings& settings) {
+    const OneFlavour& how = settings.one_flavour;
+    const int slices = settings.wall.slices;
+    const std::complex<double> ratio = -settings.c_of(0) / settings.b_of(0);
+    const auto wall = [&](double mass) { return 1.0 + mass * std::pow(ratio, slices); };
+    std::complex<double> entry = (how.positive ? 2 : -2) * how.shift * settings.kappa_b(0) * (1.0 - ratio) *
+                                 (how.m3 - how.m2) * wall(how.m1) / (wall(how.m2) * wall(how.m3));
+    Eigen::VectorXcd column(slices);
+    for (int s = 0; s < slices; s++, entry *= ratio) {
+      require(settings.b_of(s) == settings.b_of(0) && settings.c_of(s) == settings.c_of(0),
+              "the one-flavour operator needs the same b and c on all slices, and slice {} differs from slice 0", s);
+      column(how.positive ? s : slices - 1 - s) = entry;
+    }
+    const int chirality = how.positive ? 0 : 1;
+    const int last = how.positive ? slices - 1 : 0;
+    std::vector<FifthMatrix>& all = by_dagger[0];
+    const auto view = [&](FifthMatrix::Elements& elements) {
+      using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+      return Eigen::Map<Eigen::MatrixXcd, 0, Strides>(&elements[chirality], slices, slices, Strides(2, 2 * slices));
+    };
+    FifthMatrix::Elements elements = all[inverse].elements();
+    const Eigen::MatrixXcd old_inverse = view(elements);
+    const std::complex<double> pivot = 1.0 + old_inverse.row(last).transpose().cwiseProduct(column).sum();
+    require(column.allFinite() && std::abs(pivot) > 1e-12,
+            "with the shift {} and the masses {}, {} and {}, the one-flavour M5 is singular or not finite", how.shift,
+            how.m1, how.m2, how.m3);
+    for (const int which : {term, inverse, b_inverse}) {
+      elements = all[which].elements();
+      auto m = view(elements);
+      if (which == term)
+        m.col(last) += column;
+      else
+        m -= (m.lazyProduct(column) / pivot).eval().lazyProduct(old_inverse.row(last));
+      all[which] = FifthMatrix(slices, elements);
+    }
   }
 
   [[nodiscard]] const FifthMatrix& m5(bool adjoint) const { return by_dagger[int{adjoint}][term]; }
@@ -89,11 +131,10 @@ Products Mobius::start_fused(Field& out, const Field& in, Parity to, const Fifth
 Products Mobius::start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
                        Epilogue epilogue, const Apply& how) const {
   require(in.shape() == shape(1) && in.lattice() == lattice(), "the field does not belong to this Moebius operator");
-  const bool fuses = fuses_slices(in);
-  if (fuses && (on_hop != nullptr || on_x != nullptr)) return start_fused(out, in, to, on_hop, on_x, epilogue, how);
+  if (fuses(in) && (on_hop != nullptr || on_x != nullptr)) return start_fused(out, in, to, on_hop, on_x, epilogue, how);
   std::optional<Field> x;
   if (on_x != nullptr) epilogue.x = &x.emplace(times_fifth(on_x, *epilogue.x, how.live));
-  if (fuses) return hopping_.start_on_cells(out, in, to, epilogue, how);
+  if (fuses(in)) return hopping_.start_on_cells(out, in, to, epilogue, how);
   if (on_hop == nullptr) {
     hopping_.start_on_cells(out, in, to, epilogue, {how.live, how.dagger});
   } else {
@@ -142,7 +183,7 @@ Products Mobius::reduced(Field& out, const Field& in, EvenOdd form, const Apply&
 
 // The slices' norms are folded on the host, while the third hop runs.
 HermitianProduct Mobius::begin_normal(Field& out, const Field& in, EvenOdd form, const Apply& how) const {
-  if (!fuses_slices(in)) return DiracOperator::begin_normal(out, in, form, how);
+  if (!fuses(in)) return DiracOperator::begin_normal(out, in, form, how);
   const Apply first{how.live, how.dagger, how.norm};
   const Apply second{how.live, opposite(how.dagger)};
   Field image = in.like();

@@ -14,11 +14,20 @@
 
 namespace quiver {
 
+// The exact one-flavour operator (Chen and Chiu, arXiv:1403.1683; Jung et al., arXiv:1706.05843). On one chirality M5
+// gains +-2 kappa_b shift [K(m3) - K(m2)] B(m1), with K = (1 - H) B^-1 at those masses. That has one column.
+struct OneFlavour {
+  double shift = 0;
+  bool positive = false; // the chirality, and the sign
+  double m1 = 0, m2 = 0, m3 = 0;
+};
+
 struct MobiusSettings {
   DomainWallSettings wall;
   // One value for all slices, or one for each.
   std::vector<std::complex<double>> b = {1.0};
   std::vector<std::complex<double>> c = {0.0};
+  OneFlavour one_flavour = {}; // needs the same b and c on all slices
 
   [[nodiscard]] std::complex<double> b_of(int s) const { return b.at(b.size() == 1 ? 0 : s); }
   [[nodiscard]] std::complex<double> c_of(int s) const { return c.at(c.size() == 1 ? 0 : s); }
@@ -47,6 +56,7 @@ private:
 
   [[nodiscard]] bool is_adjoint(Dagger dagger) const { return dagger != settings_.wall.dagger; }
   [[nodiscard]] double scale() const;
+  [[nodiscard]] bool fuses(const Field& in) const { return settings_.one_flavour.shift == 0 && fuses_slices(in); }
   // Queues out = a on_hop D in + b on_x x. A null matrix stands for 1.
   Products start(Field& out, const Field& in, Parity to, const FifthMatrix* on_hop, const FifthMatrix* on_x,
                  Epilogue epilogue, const Apply& how) const;

@@ -2,6 +2,7 @@
 
 #include "core/error.hpp"
 #include "eigen/small_problems.hpp"
+#include "runtime/context.hpp"
 
 namespace quiver::eig {
 namespace {
@@ -26,6 +27,7 @@ public:
   bool refine(int steps, double sign) {
     Field w = v_.like();
     while (std::ssize(alpha_) < steps && !ended_) {
+      v_.context().check_for_interruption();
       const double alpha = matrix_.apply_hermitian(w, v_).real()[0];
       blas::axpy(w, beta_.empty() ? 0 : -beta_.back(), before_);
       const double beta = std::sqrt(blas::axpbyz_norm(w, -alpha, v_, 1, w)[0]);
@@ -75,6 +77,47 @@ double sign_for(Spectrum spectrum, double lowest, double highest) {
 
 } // namespace
 
+double rise_per_degree(const Interval& bounded, double value) {
+  return std::acosh(1 + 2 * (bounded.lower - value) / (bounded.upper - bounded.lower));
+}
+
+void apply_chebyshev(const LinearOperator& matrix, Field& out, const Field& in, const Interval& bounded, int degree,
+                     double sign) {
+  const double slope = -2 * sign / (bounded.upper - bounded.lower);
+  const double offset = (bounded.upper + bounded.lower) / (bounded.upper - bounded.lower);
+  Field image = in.like();
+  // Terms alternate between two fields, so that the last lands in `out`.
+  std::array terms{out, in.like()};
+  const auto term = [&](int n) -> Field& { return terms[(degree - n) % 2]; };
+  matrix.apply(image, in);
+  blas::axpbyz(term(1), slope, image, offset, in);
+  for (int n = 2; n <= degree; n++) {
+    if (n % 16 == 0) in.context().check_for_interruption();
+    matrix.apply(image, term(n - 1));
+    blas::axpbypczw(term(n), 2 * slope, image, 2 * offset, term(n - 1), -1, n == 2 ? in : term(n));
+  }
+}
+
+// The iterates times T_n(0) / T_steps(0) follow the polynomials' own recurrence, with a source.
+Field chebyshev_iteration(const LinearOperator& matrix, const Field& b, const Interval& spectrum, int steps) {
+  const double slope = 2 / (spectrum.upper - spectrum.lower);
+  const double offset = slope * (spectrum.upper + spectrum.lower) / 2;
+  const auto weight = [&, rate = std::acosh(offset)](int n) {
+    return slope * std::cosh(n * rate) / std::cosh(steps * rate);
+  };
+  Field x = b.like();
+  Field before = b.like();
+  Field image = b.like();
+  blas::scaled_copy(x, weight(0), b);
+  blas::zero(before);
+  for (int n = 1; n < steps; n++) {
+    matrix.apply(image, x);
+    blas::axpbypczmw(before, -2 * slope, image, 2 * offset, x, 2 * weight(n), b);
+    std::swap(x, before);
+  }
+  return x;
+}
+
 std::optional<Filter> Filter::fitted(const LinearOperator& matrix, const Field& like, const EigenSettings& settings) {
   constexpr int fewest_steps = 64;
   const std::int64_t most_steps = std::min<std::int64_t>(1024, settings.dimension / 8);
@@ -108,7 +151,7 @@ std::optional<Filter> Filter::with_cut(double cut) const {
   if (!(cut > bottom_ && cut < bottom_ + width() / 2)) return {};
   Filter filter = *this;
   filter.cut_ = cut;
-  const double rate = std::acosh(1 + 2 * (cut - bottom_) / (top_ - cut));
+  const double rate = rise_per_degree({cut, top_}, bottom_);
   const double degree = asked_degree_ > 0 ? std::min<double>(asked_degree_, largest_rise_ / rate) : usual_rise / rate;
   filter.degree_ = static_cast<int>(std::clamp<double>(degree, 1, highest_degree));
   return filter;
@@ -117,18 +160,7 @@ std::optional<Filter> Filter::with_cut(double cut) const {
 std::optional<Filter> Filter::widened() const { return with_cut(std::max(safe_cut_, 2 * cut_ - bottom_)); }
 
 void Filter::apply(const LinearOperator& matrix, Field& out, const Field& in) const {
-  const double slope = -2 * sign_ / (top_ - cut_);
-  const double offset = (top_ + cut_) / (top_ - cut_);
-  Field image = in.like();
-  // Terms alternate between two fields, so that the last lands in `out`.
-  std::array terms{out, in.like()};
-  const auto term = [&](int n) -> Field& { return terms[(degree_ - n) % 2]; };
-  matrix.apply(image, in);
-  blas::axpbyz(term(1), slope, image, offset, in);
-  for (int n = 2; n <= degree_; n++) {
-    matrix.apply(image, term(n - 1));
-    blas::axpbypczw(term(n), 2 * slope, image, 2 * offset, term(n - 1), -1, n == 2 ? in : term(n));
-  }
+  apply_chebyshev(matrix, out, in, {cut_, top_}, degree_, sign_);
 }
 
 double Filter::argument(double value) const {

@@ -1,11 +1,23 @@
-// The polynomial that accelerates Lanczos. With x = A or -A, whichever has the wanted eigenvalues at its lower end, it
-// is the Chebyshev polynomial that stays within [-1, 1] for x from `cut` to `top`, and rises below.
+// Chebyshev polynomials of a Hermitian matrix A.
 #pragma once
 
+#include "core/interval.hpp"
 #include "eigen/eigensolver.hpp"
 
 namespace quiver::eig {
 
+// By how much the logarithm of a polynomial that is bounded on the interval rises with each degree, at a value below.
+double rise_per_degree(const Interval& bounded, double value);
+// out = T(A) in, for the polynomial that stays within [-1, 1] on the interval and rises below it. With a sign of -1 it
+// is a polynomial of -A.
+void apply_chebyshev(const LinearOperator& matrix, Field& out, const Field& in, const Interval& bounded, int degree,
+                     double sign = 1);
+// Chebyshev iteration on A x = b from zero, with one application fewer than its steps, and no sums. The residual is
+// T(A) b / T(0).
+Field chebyshev_iteration(const LinearOperator& matrix, const Field& b, const Interval& spectrum, int steps);
+
+// The polynomial that accelerates Lanczos. With x = A or -A, whichever has the wanted eigenvalues at its lower end, it
+// is the Chebyshev polynomial that stays within [-1, 1] for x from `cut` to `top`, and rises below.
 class Filter {
 public:
   // Fits one to the spectrum, from a short Lanczos run. There is none if the wanted eigenvalues are not a small part of

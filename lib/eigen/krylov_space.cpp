@@ -93,6 +93,7 @@ void KrylovSpace::extend(int most) {
   const int last = size() + (most - size()) / block * block;
   h_.conservativeResizeLike(Matrix::Zero(last + block, last));
   while (size() < last) {
+    next_.context().check_for_interruption();
     Field w = next_.like();
     multiply_(w, next_);
     basis_.append(next_);

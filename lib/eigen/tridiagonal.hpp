@@ -8,13 +8,17 @@
 
 namespace quiver::eig {
 
+// Fills a batch with start vectors that differ from seed to seed.
+using Noise = std::function<void(Field&, std::uint64_t seed)>;
+void plain_noise(Field& vectors, std::uint64_t seed);
+
 class Tridiagonal {
 public:
   // Sets image = A v, and returns <v, A v>.
   using Product = std::function<double(const Field& image, const Field& v)>;
 
   // For vectors like these.
-  explicit Tridiagonal(const Field& like);
+  explicit Tridiagonal(const Field& like, const Noise& noise = plain_noise);
 
   // Goes on to so many steps, unless the space is exhausted first.
   void extend(int steps, const Product& product);
@@ -22,6 +26,8 @@ public:
   [[nodiscard]] Quadrature rule(int steps) const;
   // The ends of the spectrum, seen from within.
   [[nodiscard]] Interval range() const;
+  // Of all the steps. It is cheaper than `rule`, and good for counting alone.
+  [[nodiscard]] Quadrature rough_rule() const;
 
 private:
   Field before_; // these three are not normalised

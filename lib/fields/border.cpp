@@ -53,7 +53,6 @@ struct MoveSheets {
 
 void exchange_sheets(const Lattice& lattice, MoveSheets::Args args, int sheets, std::size_t sheet_bytes) {
   Context& context = lattice.context();
-  HaloExchange& exchange = lattice.halo_exchange();
   FaceBytes bytes{};
   bytes[args.mu] = sheets * sheet_bytes;
   const auto move = [&](Way way, const FacePointers& places) {
@@ -66,12 +65,9 @@ void exchange_sheets(const Lattice& lattice, MoveSheets::Args args, int sheets, 
             .rare = true},
            compile<MoveSheets>(), args);
   };
-  const std::vector<Transport>& transports = exchange.prepare(bytes);
-  const auto forced = std::ranges::find(transports, context.options.use.halo.value_or(transports.front()));
-  move(Way::out, exchange.begin(bytes, forced != transports.end() ? *forced : transports.front(), FaceSet::all));
-  exchange.mark_packed();
-  exchange.send();
-  move(Way::in, exchange.receive());
+  lattice.halo_exchange().exchange(
+      bytes, [&](const FacePointers& places) { move(Way::out, places); },
+      [&](const FacePointers& places) { move(Way::in, places); });
 }
 
 } // namespace

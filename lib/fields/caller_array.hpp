@@ -28,6 +28,14 @@ struct CallerArray {
 
   [[nodiscard]] QUIVER_INLINE Complex<double> get(std::size_t i) const { return {real(2 * i), real(2 * i + 1)}; }
 
+  // For arrays that keep each imaginary part `apart` places after its real part.
+  [[nodiscard]] QUIVER_INLINE Complex<double> get(std::size_t i, std::size_t apart) const {
+    return {real(i), real(i + apart)};
+  }
+  QUIVER_INLINE void set(std::size_t i, std::size_t apart, Complex<double> value) const {
+    set_real(i, value.re);
+    set_real(i + apart, value.im);
+  }
   QUIVER_INLINE void set(std::size_t i, Complex<double> value) const {
     set_real(2 * i, value.re);
     set_real(2 * i + 1, value.im);

@@ -18,23 +18,28 @@ Launch over_sites(const Lattice& lattice, const char* name, std::string aux = ""
           .rare = true};
 }
 
-Records records_of(const Lattice& lattice, const CloverLayout& layout) {
+void transfer(Way way, const Lattice& lattice, CloverKernelArgs args, void* array, const CloverLayout& layout) {
+  if (layout.planes) {
+    args.diagonal = static_cast<std::byte**>(array)[1];
+    array = static_cast<void**>(array)[0];
+    require(array != nullptr && args.diagonal != nullptr, "one of the clover term's two pointers is null");
+  }
   const std::size_t bytes = clover_bytes(layout.format);
-  return {static_cast<std::size_t>(lattice.volume()), bytes, bytes, layout.location};
-}
-
-Staging::Convert converter(const Lattice& lattice, const char* name, const Kernel<CloverKernelArgs>& kernel,
-                           CloverKernelArgs args, Format format) {
-  return [=](std::byte* piece, std::size_t first, int count) mutable {
-    args.piece = {piece, format};
+  const Records records{static_cast<std::size_t>(lattice.volume()), bytes, bytes, layout.location};
+  const auto convert = [&](std::byte* piece, std::size_t first, int count) {
+    args.piece = {piece, layout.format};
     args.first = static_cast<int>(first);
     launch(lattice.context(),
-           {.key = lattice.key(name),
+           {.key = lattice.key(way == Way::in ? "import_clover" : "export_clover"),
             .range = {count},
             .work = {Activity::transfer, 0, 2 * exact_bytes * count},
             .rare = true},
-           kernel, args);
+           way == Way::in ? clover_import_kernel() : clover_export_kernel(), args);
   };
+  if (way == Way::in)
+    lattice.context().staging.upload(array, records, convert);
+  else
+    lattice.context().staging.download(array, records, convert);
 }
 
 } // namespace
@@ -46,9 +51,7 @@ CloverField::CloverField(const Lattice& lattice) : lattice_(lattice) {
 
 CloverField::CloverField(const Lattice& lattice, const void* array, const CloverLayout& layout) : CloverField(lattice) {
   std::byte* term = copies_[{CloverPart::term, Format::f64}].data();
-  lattice.context().staging.upload(array, records_of(lattice, layout),
-                                   converter(lattice, "import_clover", clover_import_kernel(),
-                                             {.geometry = lattice.geometry(), .out = term}, layout.format));
+  transfer(Way::in, lattice, {.geometry = lattice.geometry(), .out = term}, const_cast<void*>(array), layout);
   invert();
 }
 
@@ -112,10 +115,8 @@ const std::byte* CloverField::data(CloverPart part, Format format, Parity parity
 }
 
 void CloverField::download(void* array, CloverPart part, const CloverLayout& layout) const {
-  lattice_.context().staging.download(
-      array, records_of(lattice_, layout),
-      converter(lattice_, "export_clover", clover_export_kernel(),
-                {.geometry = lattice_.geometry(), .in = data(part, Format::f64, Parity::even)}, layout.format));
+  transfer(Way::out, lattice_, {.geometry = lattice_.geometry(), .in = data(part, Format::f64, Parity::even)}, array,
+           layout);
 }
 
 } // namespace quiver

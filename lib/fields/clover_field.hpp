@@ -15,6 +15,8 @@ enum class CloverPart { term, inverse };
 struct CloverLayout {
   Format format = Format::f64; // f64 or f32
   Location location = Location::host;
+  // As in Chroma on QDP-JIT: two pointers to the device, for the entries below the diagonal and for those on it.
+  bool planes = false;
 };
 
 // Of the field strength of unitary links, in the planes with t and in the others.

@@ -161,12 +161,36 @@ template <Format format> struct Round {
   }
 };
 
+// Where the caller keeps number i of block b. Planes go by part, entry and block, and their entries row by row.
+struct CallersNumber {
+  CallerArray array;
+  std::size_t index;
+
+  QUIVER_INLINE CallersNumber(const CloverKernelArgs& a, int item, int b, int i)
+      : array(a.piece), index(std::size_t{72} * item + 36 * b + i) {
+    if (a.diagonal == nullptr) return;
+    int entry = i;
+    if (i < 6) {
+      array.data = a.diagonal;
+    } else {
+      int column = 0;
+      int row = i / 2 - 2;
+      while (row > 5) row -= 4 - column++;
+      entry = 15 * (i % 2) + row * (row - 1) / 2 + column;
+    }
+    index = std::size_t{2} * a.geometry.half_volume * (2 * entry + b) + item;
+  }
+
+  [[nodiscard]] QUIVER_INLINE double get() const { return array.real(index); }
+  QUIVER_INLINE void set(double value) const { array.set_real(index, value); }
+};
+
 struct ImportClover {
   using Args = CloverKernelArgs;
   static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
     Block blocks[2];
     QUIVER_UNROLL
-    for (int i = 0; i < 72; i++) blocks[i / 36].number[i % 36] = a.piece.real(std::size_t{72} * item + i);
+    for (int i = 0; i < 72; i++) blocks[i / 36].number[i % 36] = CallersNumber(a, item, i / 36, i % 36).get();
     Exact::write(a.out, place(a.geometry, a.first + item), blocks);
   }
 };
@@ -177,7 +201,7 @@ struct ExportClover {
     for (int b = 0; b < 2; b++) {
       const Block block = read_block(a.in, place(a.geometry, a.first + item), b);
       QUIVER_UNROLL
-      for (int i = 0; i < 36; i++) a.piece.set_real(std::size_t{72} * item + 36 * b + i, block.number[i]);
+      for (int i = 0; i < 36; i++) CallersNumber(a, item, b, i).set(block.number[i]);
     }
   }
 };

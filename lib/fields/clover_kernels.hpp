@@ -15,6 +15,7 @@ struct CloverKernelArgs {
   double temporal = 0; // the weights of the planes with t,
   double spatial = 0;  // and of the others
   CallerArray piece = {};
+  std::byte* diagonal = nullptr; // if the array has planes
   int first = 0;
 };
 

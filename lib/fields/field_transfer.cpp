@@ -31,20 +31,29 @@ struct TransferArgs {
   SiteOrder order;
   int slices;
   bool spin_fastest;
+  bool planes;
   BasisChange basis;
   double scale;
 
   // The cell that holds the caller's record.
   [[nodiscard]] QUIVER_INLINE int cell(int record) const {
     const int stride = padded(geometry.half_volume);
-    if (order == SiteOrder::natural) return index_of(parity_of(geometry.natural_site(record).x)) * stride + record / 2;
     const int slice = slice_sites.quotient(record);
+    if (order == SiteOrder::natural) {
+      const int site = record - slice / 2 * 2 * geometry.half_volume;
+      return (index_of(parity_of(geometry.natural_site(site).x)) * (slices / 2) + slice / 2) * stride + site / 2;
+    }
     const int ours = order == SiteOrder::odd_even ? (slice + slices / 2) % slices : slice;
     return ours * stride + (record - slice * geometry.half_volume);
   }
 
+  // Of a real part, and from there to its imaginary part.
   template <int n> [[nodiscard]] QUIVER_INLINE std::size_t place(int item, int i) const {
-    return std::size_t{n} * item + (n == 12 && spin_fastest ? 4 * (i % 3) + i / 3 : i);
+    const std::size_t number = n == 12 && spin_fastest ? 4 * (i % 3) + i / 3 : i;
+    return planes ? (2 * number + 2 - slices) * geometry.half_volume + item : 2 * (std::size_t{n} * item + number);
+  }
+  template <int n> [[nodiscard]] QUIVER_INLINE std::size_t apart() const {
+    return planes ? std::size_t{2} * n * geometry.half_volume : 1;
   }
 
   template <int n> [[nodiscard]] QUIVER_INLINE Vector<double, n> convert(const Vector<double, n>& v) const {
@@ -66,7 +75,7 @@ template <int n> struct Import {
   static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
     Vector<double, n> v;
     QUIVER_UNROLL
-    for (int i = 0; i < n; i++) v[i] = a.piece.get(a.place<n>(item, i));
+    for (int i = 0; i < n; i++) v[i] = a.piece.get(a.place<n>(item, i), a.apart<n>());
     write_any(a.format, a.field, a.cell(a.first + item), a.convert(v));
   }
 };
@@ -76,7 +85,7 @@ template <int n> struct Export {
   static QUIVER_INLINE void run(const Args& a, int item, int /*row*/) {
     const Vector<double, n> v = a.convert(read_any<n>(a.format, a.field, a.cell(a.first + item)));
     QUIVER_UNROLL
-    for (int i = 0; i < n; i++) a.piece.set(a.place<n>(item, i), v[i]);
+    for (int i = 0; i < n; i++) a.piece.set(a.place<n>(item, i), a.apart<n>(), v[i]);
   }
 };
 
@@ -106,8 +115,8 @@ template <int n> struct Noise {
 void transfer(Way way, const Field& field, int k, void* array, const SpinorLayout& layout, double scale) {
   const Lattice& lattice = field.lattice();
   const Shape shape = field.shape();
-  require(layout.order != SiteOrder::natural || shape.parities == 1 || shape.cells == 1,
-          "a field with {} cells a site has no lexicographic order", shape.cells);
+  require(!layout.planes || shape.cells == 1, "QDP-JIT's order has no flavours or fifth dimension, and a site has {}",
+          shape.cells);
   TransferArgs args{.geometry = lattice.geometry(),
                     .slice_sites = Divisor(lattice.half_volume()),
                     .field = field.data(k),
@@ -117,6 +126,7 @@ void transfer(Way way, const Field& field, int k, void* array, const SpinorLayou
                     .order = shape.parities == 2 ? layout.order : SiteOrder::even_odd,
                     .slices = shape.slices(),
                     .spin_fastest = layout.spin_fastest,
+                    .planes = layout.planes,
                     .basis = into_our_basis(layout.basis),
                     .scale = scale};
   if (way == Way::out)

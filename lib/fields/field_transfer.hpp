@@ -18,7 +18,7 @@ BasisChange into_our_basis(GammaBasis basis);
 enum class SiteOrder {
   even_odd,
   odd_even,
-  natural // lexicographic, for fields of both parities with one cell a site
+  natural // lexicographic, for fields of both parities. Cells run slowest
 };
 
 struct SpinorLayout {
@@ -27,6 +27,9 @@ struct SpinorLayout {
   GammaBasis basis = GammaBasis::degrand_rossi; // of four-spin fields
   SiteOrder order = SiteOrder::even_odd;
   bool spin_fastest = false; // within a site; otherwise colour is
+  // As in QDP-JIT: a plane of all sites for each real part, and then for each imaginary part. A vector of one parity is
+  // on the odd sites. The array is on the device.
+  bool planes = false;
 };
 
 // Vector k of a field, multiplied by `scale` on the way. Sites of several cells lie cell by cell within a parity.

@@ -40,24 +40,27 @@ template <class Record> struct MoveLinks {
     std::size_t stride;
     int first_site;
     int first_direction;
-    bool natural;
+    LinkOrder order;
   };
 
   static QUIVER_INLINE void run(const Args& a, int item, int row) {
     const int n = a.first_site + item;
     const int half = a.geometry.half_volume;
-    const Site site =
-        a.natural ? a.geometry.natural_site(n) : a.geometry.site(n % half, n < half ? Parity::even : Parity::odd);
+    const Site site = a.order == LinkOrder::natural ? a.geometry.natural_site(n)
+                                                    : a.geometry.site(n % half, n < half ? Parity::even : Parity::odd);
     const int mu = a.first_direction + row;
-    const CallerArray array{a.piece.data + item * a.stride, a.piece.format};
+    const bool planes = a.order == LinkOrder::planes;
+    const CallerArray array{a.piece.data + item * (planes ? bytes_per_real(a.piece.format) : a.stride), a.piece.format};
     constexpr int numbers = Record::numbers;
+    const std::size_t apart = planes ? std::size_t{2} * numbers * half : 1;
     Vector<double, numbers> v = Record::pack(a.way == Way::out ? a.field.get(site.x, mu) : Link{});
     QUIVER_UNROLL
     for (int k = 0; k < numbers; k++) {
+      const std::size_t place = planes ? std::size_t{2} * k * half : 2 * (numbers * row + k);
       if (a.way == Way::in)
-        v[k] = array.get(numbers * row + k);
+        v[k] = array.get(place, apart);
       else
-        array.set(numbers * row + k, v[k]);
+        array.set(place, apart, v[k]);
     }
     if (a.way == Way::in) a.field.set(site.x, mu, Record::unpack(v));
   }
@@ -66,7 +69,9 @@ template <class Record> struct MoveLinks {
 template <class Record>
 void transfer(Way way, const Lattice& lattice, const SiteWriter<typename Record::Element>& field, void* array,
               const LinkLayout& layout) {
-  const int rows = layout.order == LinkOrder::by_direction ? 1 : 4;
+  const int rows = layout.order == LinkOrder::by_direction || layout.order == LinkOrder::planes ? 1 : 4;
+  require(layout.order != LinkOrder::planes || Record::numbers == 9, "QDP-JIT's order is for links, not for {}",
+          Record::name);
   const std::size_t real_bytes = bytes_per_real(layout.format);
   const std::size_t bytes = 2 * Record::numbers * real_bytes * rows;
   const std::size_t stride = layout.site_bytes != 0 ? layout.site_bytes : bytes;
@@ -94,7 +99,7 @@ void transfer(Way way, const Lattice& lattice, const SiteWriter<typename Record:
               records.stride_on_device(),
               static_cast<int>(first),
               mu,
-              layout.order == LinkOrder::natural});
+              layout.order});
     };
     if (way == Way::in)
       lattice.context().staging.upload(start + layout.offset, records, convert);

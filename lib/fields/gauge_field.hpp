@@ -14,6 +14,7 @@ enum class LinkOrder {
   natural,      // lexicographic sites, four links each: the order of files
   by_site,      // even sites, then odd, four links each
   by_direction, // four pointers, each to one link for every site, even then odd
+  planes,       // as in QDP-JIT: the same on the device, with a plane for each real part and then each imaginary part
 };
 
 struct LinkLayout {

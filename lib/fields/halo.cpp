@@ -180,6 +180,15 @@ FacePointers HaloExchange::receive(FaceSet which) {
   return places;
 }
 
+void HaloExchange::exchange(const FaceBytes& bytes, const Mover& pack, const Mover& unpack) {
+  const std::vector<Transport>& usable = prepare(bytes);
+  const auto forced = std::ranges::find(usable, context_.options.use.halo.value_or(usable.front()));
+  pack(begin(bytes, forced != usable.end() ? *forced : usable.front(), FaceSet::all));
+  mark_packed();
+  send();
+  unpack(receive());
+}
+
 FacePointers HaloExchange::zeros(const FaceBytes& bytes) {
   if (const std::size_t needed = std::ranges::max(bytes); needed > zeros_.size()) {
     zeros_ = context_.device.allocate(needed);

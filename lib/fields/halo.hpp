@@ -49,6 +49,9 @@ public:
   // Returns where later kernels find what came from the rank along each leg.
   FacePointers receive(FaceSet which = FaceSet::all);
 
+  // A whole exchange with no work beside it. The two calls queue the kernels that pack, and that read what came.
+  using Mover = std::function<void(const FacePointers&)>;
+  void exchange(const FaceBytes& bytes, const Mover& pack, const Mover& unpack);
   // Halos of zeros, for a rank that works alone. Not collective.
   FacePointers zeros(const FaceBytes& bytes);
 

@@ -39,7 +39,8 @@ add_library(
   to_solver.cpp
   translate.cpp)
 target_sources(quiver_interface PRIVATE milc/clover.cpp milc/currents.cpp milc/dynamics.cpp milc/forces.cpp
-                                        milc/link_cache.cpp milc/measure.cpp milc/params.cpp milc/quark_measurements.cpp
+                                        milc/link_cache.cpp milc/measure.cpp milc/multigrid.cpp
+                                        milc/multigrid_file.cpp milc/params.cpp milc/quark_measurements.cpp
                                         milc/site_fields.cpp milc/spaces.cpp milc/staggered.cpp milc/start.cpp)
 target_link_libraries(quiver_interface PUBLIC quiver_headers quiver_dynamics quiver_measure)
 set_target_properties(quiver_interface PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

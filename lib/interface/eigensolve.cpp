@@ -1,5 +1,6 @@
 // eigensolveQuda, which works with the native M whatever the mass normalisation is.
 #include "interface/guard.hpp"
+#include "interface/handle.hpp"
 #include "interface/member_names.hpp"
 #include "interface/meter.hpp"
 #include "interface/to_eigenproblem.hpp"
@@ -15,10 +16,16 @@ EigenSpec eigen_spec(const QudaEigParam& eig, const QudaInvertParam& param) {
   EigenSpec spec{.dagger = is_on(eig.use_dagger, "use_dagger") ? Dagger::yes : Dagger::no,
                  .normal = is_on(eig.use_norm_op, "use_norm_op"),
                  .singular = is_on(eig.compute_svd, "compute_svd"),
+                 .gamma_5 = is_on(eig.compute_gamma5, "compute_gamma5"),
                  .format = eigen_format(param.cuda_prec_eigensolver),
                  .request = eigen_request(eig)};
-  require(!is_on(eig.compute_gamma5, "compute_gamma5"),
-          "compute_gamma5 is set, which is not supported; the squares of those eigenvalues come with use_norm_op");
+  require(!spec.gamma_5 || !spec.normal, "compute_gamma5 and use_norm_op are both set; choose one");
+  require(!spec.gamma_5 || (family_of(param) != Family::domain_wall && family_of(param) != Family::laplace),
+          "compute_gamma5 is set, but gamma_5 does not make {} Hermitian; choose use_norm_op",
+          name_of(param.dslash_type));
+  require(!spec.gamma_5 || !is_staggered(param) || !is_on(eig.use_pc, "use_pc"),
+          "compute_gamma5 and use_pc are both set, but the even-odd operator of {} is Hermitian as it is",
+          name_of(param.dslash_type));
   require(spec.normal || !spec.singular, "compute_svd is set, and needs use_norm_op too");
   if (is_on(eig.use_pc, "use_pc"))
     spec.even_odd = even_odd_form(param);
@@ -118,11 +125,21 @@ void eigensolveQuda(void** vectors, QuiverComplex* eigenvalues, QudaEigParam* pa
   });
 }
 
-void* newDeflationQuda(QudaEigParam* /*param*/) {
-  guarded(__func__, [] { quiver::fail("eigCG is not supported; deflate CG through the invert struct's eig_param"); });
-  return nullptr;
+void* newDeflationQuda(QudaEigParam* param) {
+  void* handle = nullptr;
+  in_session(__func__, [&](Session& session) {
+    require_pointer(param, "the parameter struct");
+    handle = session.state<KeptByHandle>().experiences.keep(std::make_shared<quiver::Experience>());
+  });
+  return handle;
 }
 
+// After endQuda there is nothing left to free.
 void destroyDeflationQuda(void* space) {
-  guarded(__func__, [&] { quiver::require(space == nullptr, "the handle is not that of a living eigCG space"); });
+  guarded(__func__, [&] {
+    if (space == nullptr || !current_session()) return;
+    auto& experiences = current_session()->state<KeptByHandle>().experiences;
+    (void)experiences.at(space, "the handle", "result of newDeflationQuda");
+    experiences.drop(space);
+  });
 }

@@ -1,7 +1,8 @@
 #include "interface/forces.hpp"
 
 #include "blas/blas.hpp"
-#include "dirac/wilson.hpp"
+#include "dirac/gamma_5.hpp"
+#include "dirac/schur.hpp"
 #include "dynamics/hmc.hpp"
 #include "gauge/loop_force.hpp"
 #include "gauge/path_products.hpp"
@@ -25,14 +26,6 @@ GaugeField links_at(const Lattice& lattice, const void* array, const LinkLayout&
   GaugeField field(lattice, border);
   field.upload(array, layout);
   return field;
-}
-
-// y += gamma_5 phi, by way of the site term 1 + i gamma_5.
-void add_gamma_5(Field& y, const Field& phi, const FermionLinks& links) {
-  Field twisted = phi.like();
-  Wilson(links, {.kappa = 0, .twist = 1}).apply_site_term(twisted, phi, CloverPart::term, Parity::even);
-  blas::axpy(twisted, -1, phi);
-  blas::caxpy(y, std::complex<double>(0, -1), twisted);
 }
 
 } // namespace
@@ -137,7 +130,7 @@ void add_wilson_force(MomentumField& p, double step, ResidentFields& fields, con
   const Field x = uploaded(force.solutions, like);
   Field y = x.like();
   if (x.size() > 0) quarks.dirac().reduced(y, x, {force.parity, false}, {});
-  if (!force.fields.empty()) add_gamma_5(y, uploaded({force.fields, force.solutions.layout}, like), links);
+  if (!force.fields.empty()) blas::axpy(y, 1, times_gamma_5(uploaded({force.fields, force.solutions.layout}, like)));
 
   const OperatorSpec& spec = force.quarks;
   WilsonGradient sum(links.field(), 1);

@@ -41,6 +41,7 @@ private:
 struct KeptByHandle {
   Handles<mg::Multigrid> hierarchies;
   Handles<KeptModes> spaces;
+  Handles<Experience> experiences;                   // of newDeflationQuda
   std::map<int, std::shared_ptr<History>> histories; // by chrono_index
 
   [[nodiscard]] const std::shared_ptr<mg::Multigrid>& hierarchy(const void* handle, const char* what) const {

@@ -13,13 +13,23 @@
 namespace quiver::api {
 namespace {
 
-ArrayReport solve_as_specified(Session& session, const SolveSpecs& specs, const Kept& kept,
-                               std::span<void* const> solutions, std::span<void* const> sources,
-                               QudaInvertParam& param) {
+ArrayReport solve_as_specified(Session& session, const SolveSpecs& specs, const Kept& kept, void* const* solutions,
+                               int count, std::span<void* const> sources, QudaInvertParam& param) {
   Solver solver(session.resident.quarks(specs.quarks, c_name), specs.solver, c_name, kept);
-  ArrayReport result = solve_arrays(solver, {.solutions = {solutions, output_layout(param)},
-                                             .sources = {sources, input_layout(param), specs.source_scale},
-                                             .bilinears = param.compute_action != 0});
+  if (session.context.comm.size() > 1)
+    session.context.comm.require_agreement("the solutions", QUIVER_MEMBER_WORD(param, make_resident_solution));
+  ArraySolve call{.solutions = {{}, output_layout(param)},
+                  .sources = {sources, input_layout(param), specs.source_scale},
+                  .bilinears = param.compute_action != 0};
+  if (specs.solver.guess == Guess::given)
+    call.guesses = given_solutions(session, param, solutions, count, output_layout);
+  if (param.make_resident_solution != 0)
+    call.solutions.resident =
+        std::make_shared<Field>(solver.quarks().new_vectors(specs.solver.parities, specs.solver.precision, count));
+  else
+    call.solutions.vectors = pointers_of(solutions, count, "solution");
+  ArrayReport result = solve_arrays(solver, call);
+  if (call.solutions.resident) session.resident.solutions = *call.solutions.resident;
   param.iter = result.report.iterations();
   last_outcome().endings = result.report.endings;
   return result;
@@ -41,14 +51,16 @@ void invert(Session& session, void* const* solutions, void* const* sources, int 
                                            (has_history ? QUIVER_MEMBER_WORD(param, chrono_index) : "") +
                                                (deflates ? QUIVER_MEMBER_WORD(*eig, preserve_deflation) : ""));
   if (specs.solver.multigrid) kept.hierarchy = held.hierarchy(param.preconditioner, "preconditioner");
+  if (specs.solver.automatic && param.deflation_op != nullptr)
+    kept.experience = held.experiences.at(param.deflation_op, "deflation_op", "result of newDeflationQuda");
   if (has_history) {
     std::shared_ptr<History>& history = held.histories[param.chrono_index];
     if (!history) history = std::make_shared<History>();
     kept.history = history;
   }
 
-  const ArrayReport result = solve_as_specified(session, specs, kept, pointers_of(solutions, count, "solution"),
-                                                pointers_of(sources, count, "source"), param);
+  const ArrayReport result =
+      solve_as_specified(session, specs, kept, solutions, count, pointers_of(sources, count, "source"), param);
 
   for (int k = 0; k < count; k++) {
     param.true_res[k] = result.report.endings[k].true_residual;
@@ -72,8 +84,7 @@ void invert_shifted(Session& session, void* const* solutions, void* source, Quda
   const SolveSpecs specs = shifted_specs(param, operator_spec(session, param));
   require_pointer(source, "the source");
 
-  const ArrayReport result =
-      solve_as_specified(session, specs, {}, pointers_of(solutions, param.num_offset, "solution"), {&source, 1}, param);
+  const ArrayReport result = solve_as_specified(session, specs, {}, solutions, param.num_offset, {&source, 1}, param);
 
   std::complex<double> bilinear = 0;
   for (int i = 0; i < param.num_offset; i++) {

@@ -28,6 +28,7 @@ std::string c_name(std::string_view member) {
       {"sloppy", "cuda_prec_sloppy"},
       {"polishing", "cuda_prec_refinement_sloppy"},
       {"krylov_size", "gcrNkrylov"},
+      {"sources", "deflation_grid"},
       {"lambda_min", "ca_lambda_min"},
       {"lambda_max", "ca_lambda_max"},
       {"inner_solver", "inv_type_precondition"},

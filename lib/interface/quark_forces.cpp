@@ -37,9 +37,7 @@ WilsonForce wilson_force(Session& session, const QudaInvertParam& p, void* const
   if (spec.kind != QuarkKind::twisted_doublet) spec.epsilon = 0;
   if (dagger_of(p) == Dagger::yes) spec.mu = -spec.mu, spec.tm_rho = -spec.tm_rho;
   std::vector<double> residues = agreed_numbers(session.context.comm, weights, count, "coefficients");
-  const std::span<void* const> vectors =
-      count > 0 ? pointers_of(solutions, count, "solution") : std::span<void* const>{};
-  return {spec, form.parity, {}, {vectors, input_layout(p)}, std::move(residues), 0};
+  return {spec, form.parity, {}, given_solutions(session, p, solutions, count, input_layout), std::move(residues), 0};
 }
 
 double clover_coefficient(const Session& session, const QudaInvertParam& p) {
@@ -86,7 +84,7 @@ void computeStaggeredForceQuda(void* momenta, double step, double factor, void* 
                const GaugeField links = resident_links(session, field.lattice()).field;
                const Quarks quarks =
                    session.resident.quarks({.kind = QuarkKind::staggered, .from_plain_links = false}, c_name);
-               const Field x = uploaded({pointers_of(solutions, p.num_offset, "solution"), input_layout(p)},
+               const Field x = uploaded(given_solutions(session, p, solutions, p.num_offset, input_layout),
                                         quarks.new_vectors(1, Format::f64, 0));
                Field y = x.like();
                quarks.dirac().hop(y, x, Parity::odd, Dagger::no);

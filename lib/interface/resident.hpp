@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fields/clover_field.hpp"
+#include "fields/field.hpp"
 #include "gauge/transform.hpp"
 #include "quarks/quarks.hpp"
 
@@ -63,6 +64,7 @@ public:
 
   std::shared_ptr<const CloverField> clover;
   std::optional<MomentumField> momenta;
+  std::optional<Field> solutions; // of the latest solve that asked to keep them
 
 private:
   struct Slot {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "interface/resident.hpp"
+#include "quarks/arrays.hpp"
 #include "runtime/context.hpp"
 
 #include <quda.h>
@@ -37,6 +38,10 @@ private:
   std::optional<Lattice> lattice_;
   std::map<std::type_index, std::any> states_;
 };
+
+// A call's first solutions: the resident ones if the struct says so, and else those of the arrays. Collective.
+Arrays given_solutions(const Session& session, const QudaInvertParam& param, void* const* arrays, int count,
+                       SpinorLayout (*layout)(const QudaInvertParam&));
 
 // Null outside initQuda and endQuda.
 std::unique_ptr<Session>& current_session();

@@ -43,7 +43,13 @@ void take_fifth_dimension(OperatorSpec& spec, const QudaInvertParam& param) {
           param.Ls);
   spec.ls = param.Ls;
   spec.m5 = -required(param.m5, "m5");
-  if (param.dslash_type != QUDA_MOBIUS_DWF_DSLASH) {
+  if (param.dslash_type == QUDA_MOBIUS_DWF_EOFA_DSLASH) {
+    require(param.eofa_pm == 0 || param.eofa_pm == 1,
+            "eofa_pm is {}; it must be 1 for the positive chirality or 0 for the negative", text_of(param.eofa_pm));
+    spec.eofa_shift = param.eofa_shift;
+    spec.eofa_pm = param.eofa_pm == 1;
+    spec.mq1 = param.mq1, spec.mq2 = param.mq2, spec.mq3 = param.mq3;
+  } else if (param.dslash_type != QUDA_MOBIUS_DWF_DSLASH) {
     kappa_5(param);
     return;
   }

@@ -9,19 +9,10 @@
 namespace quiver::api {
 namespace {
 
-void refuse_unsupported(const QudaInvertParam& param) {
-  const auto require_off = [](double value, const char* member) {
-    require(value == 0, "{} is {}, which is not supported; leave it at 0", member, value);
-  };
-  require_off(param.make_resident_solution, "make_resident_solution");
-  require_off(param.use_resident_solution, "use_resident_solution");
-}
-
 bool tests_heavy_quark(const QudaInvertParam& param) { return (param.residual_type & QUDA_HEAVY_QUARK_RESIDUAL) != 0; }
 
 // What plain and shifted solves share.
 SolverSpec common_spec(const QudaInvertParam& param) {
-  refuse_unsupported(param);
   const int tests = required(param.residual_type, "residual_type");
   require(tests > 0 && tests < 2 * QUDA_HEAVY_QUARK_RESIDUAL,
           "residual_type is {}; it must be a sum of QUDA_L2_RELATIVE_RESIDUAL, QUDA_L2_ABSOLUTE_RESIDUAL and "
@@ -90,6 +81,11 @@ Method method_of(QudaInverterType type, const char* member) {
                          {QUDA_BICGSTAB_INVERTER, Method::bicgstab},
                          {QUDA_BICGSTABL_INVERTER, Method::bicgstab_l},
                          {QUDA_GCR_INVERTER, Method::gcr},
+                         {QUDA_GMRESDR_INVERTER, Method::gcr},
+                         {QUDA_GMRESDR_PROJ_INVERTER, Method::gcr},
+                         {QUDA_FGMRESDR_INVERTER, Method::gcr},
+                         {QUDA_EIGCG_INVERTER, Method::cg},
+                         {QUDA_INC_EIGCG_INVERTER, Method::cg},
                          {QUDA_CA_GCR_INVERTER, Method::ca_gcr},
                          {QUDA_MR_INVERTER, Method::mr}});
 }
@@ -131,8 +127,22 @@ void take_method(SolverSpec& spec, const OperatorSpec& quarks, const QudaInvertP
          name_of(param.inv_type), name_of(param.solve_type));
   spec.reliable_delta = param.reliable_delta;
   spec.krylov_size = param.gcrNkrylov;
+  if (spec.method == Method::gcr && param.inv_type != QUDA_GCR_INVERTER) {
+    require(param.n_ev >= 1 && param.n_ev < param.max_search_dim && param.max_search_dim <= longest_restart,
+            "n_ev is {} and max_search_dim is {}; {} needs 1 <= n_ev < max_search_dim <= {}", text_of(param.n_ev),
+            text_of(param.max_search_dim), name_of(param.inv_type), longest_restart);
+    spec.krylov_size = param.max_search_dim;
+    spec.recycled = param.n_ev;
+  }
   spec.basis = basis_of(spec.method, param.ca_basis, param.ca_lambda_min, param.ca_lambda_max, "ca_basis");
   spec.omega = param.omega;
+  if (param.inv_type == QUDA_EIGCG_INVERTER || param.inv_type == QUDA_INC_EIGCG_INVERTER) {
+    require(!spec.squared || spec.route != Route::direct, "{} takes a squared equation only with a NORMOP solve",
+            name_of(param.inv_type));
+    spec.two_level = {two_level::Kind::modes};
+    spec.automatic = true;
+    spec.sources = param.deflation_op != nullptr ? param.deflation_grid : 0;
+  }
   if (param.inv_type_precondition == QUDA_MG_INVERTER)
     take_multigrid(spec, quarks, param);
   else if ((spec.method == Method::gcr || spec.method == Method::pcg) && is_set(param.inv_type_precondition))

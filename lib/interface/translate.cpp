@@ -17,13 +17,29 @@ Location location_of(QudaFieldLocation location, std::string_view member) {
                           {{QUDA_CPU_FIELD_LOCATION, Location::host}, {QUDA_CUDA_FIELD_LOCATION, Location::device}});
 }
 
-SpinorLayout spinor_layout(const QudaInvertParam& param, Location location) {
-  SpinorLayout layout{.format = host_format(param.cpu_prec, "cpu_prec"), .location = location};
+// QDP-JIT's fields live on the device.
+Location location_for(bool planes, QudaFieldLocation location, std::string_view member) {
+  require(!planes || location == QUDA_CUDA_FIELD_LOCATION,
+          "{} is {}, but a QDPJIT order needs QUDA_CUDA_FIELD_LOCATION", member, text_of(location));
+  return location_of(location, member);
+}
+
+SpinorLayout spinor_layout(const QudaInvertParam& param, QudaFieldLocation location, std::string_view member) {
+  const bool planes = param.dirac_order == QUDA_QDPJIT_DIRAC_ORDER;
+  require(!planes ||
+              (param.matpc_type != QUDA_MATPC_EVEN_EVEN && param.matpc_type != QUDA_MATPC_EVEN_EVEN_ASYMMETRIC) ||
+              (param.solution_type != QUDA_MATPC_SOLUTION && param.solution_type != QUDA_MATPCDAG_MATPC_SOLUTION),
+          "matpc_type is {}, but in QUDA_QDPJIT_DIRAC_ORDER a vector of one parity is on the odd sites",
+          text_of(param.matpc_type));
+  SpinorLayout layout{.format = host_format(param.cpu_prec, "cpu_prec"),
+                      .location = location_for(planes, location, member),
+                      .planes = planes};
   layout.order = choose<SiteOrder>(param.dirac_order, "dirac_order",
                                    {{QUDA_DIRAC_ORDER, SiteOrder::even_odd},
                                     {QUDA_QDP_DIRAC_ORDER, SiteOrder::even_odd},
+                                    {QUDA_QDPJIT_DIRAC_ORDER, SiteOrder::even_odd},
                                     {QUDA_CPS_WILSON_DIRAC_ORDER, SiteOrder::odd_even}});
-  layout.spin_fastest = param.dirac_order == QUDA_QDP_DIRAC_ORDER;
+  layout.spin_fastest = planes || param.dirac_order == QUDA_QDP_DIRAC_ORDER;
   if (!is_staggered(param) && family_of(param) != Family::laplace)
     layout.basis = choose<GammaBasis>(param.gamma_basis, "gamma_basis",
                                       {{QUDA_DEGRAND_ROSSI_GAMMA_BASIS, GammaBasis::degrand_rossi},
@@ -97,10 +113,11 @@ std::string_view slot_name(QudaLinkType type) {
 LinkLayout link_layout(const QudaGaugeParam& param) {
   LinkLayout layout{.order = choose<LinkOrder>(param.gauge_order, "gauge_order",
                                                {{QUDA_QDP_GAUGE_ORDER, LinkOrder::by_direction},
+                                                {QUDA_QDPJIT_GAUGE_ORDER, LinkOrder::planes},
                                                 {QUDA_MILC_GAUGE_ORDER, LinkOrder::by_site},
                                                 {QUDA_MILC_SITE_GAUGE_ORDER, LinkOrder::by_site}}),
                     .format = host_format(param.cpu_prec, "cpu_prec"),
-                    .location = location_of(param.location, "location")};
+                    .location = location_for(param.gauge_order == QUDA_QDPJIT_GAUGE_ORDER, param.location, "location")};
   if (param.gauge_order == QUDA_MILC_SITE_GAUGE_ORDER) {
     require(param.site_size > 0, "site_size is 0; QUDA_MILC_SITE_GAUGE_ORDER needs the size of a site structure");
     layout.site_bytes = param.site_size;
@@ -110,16 +127,18 @@ LinkLayout link_layout(const QudaGaugeParam& param) {
 }
 
 CloverLayout clover_layout(const QudaInvertParam& param) {
-  choose<bool>(param.clover_order, "clover_order", {{QUDA_PACKED_CLOVER_ORDER, true}});
-  return {host_format(param.clover_cpu_prec, "clover_cpu_prec"), location_of(param.clover_location, "clover_location")};
+  const bool planes = choose<bool>(param.clover_order, "clover_order",
+                                   {{QUDA_PACKED_CLOVER_ORDER, false}, {QUDA_QDPJIT_CLOVER_ORDER, true}});
+  return {host_format(param.clover_cpu_prec, "clover_cpu_prec"),
+          location_for(planes, param.clover_location, "clover_location"), planes};
 }
 
 SpinorLayout input_layout(const QudaInvertParam& param) {
-  return spinor_layout(param, location_of(param.input_location, "input_location"));
+  return spinor_layout(param, param.input_location, "input_location");
 }
 
 SpinorLayout output_layout(const QudaInvertParam& param) {
-  return spinor_layout(param, location_of(param.output_location, "output_location"));
+  return spinor_layout(param, param.output_location, "output_location");
 }
 
 std::vector<double> agreed_numbers(const Communicator& comm, const double* values, int count, const char* name) {
@@ -164,6 +183,7 @@ Family family_of(const QudaInvertParam& param) {
                          {QUDA_DOMAIN_WALL_DSLASH, Family::domain_wall},
                          {QUDA_DOMAIN_WALL_4D_DSLASH, Family::domain_wall},
                          {QUDA_MOBIUS_DWF_DSLASH, Family::domain_wall},
+                         {QUDA_MOBIUS_DWF_EOFA_DSLASH, Family::domain_wall},
                          {QUDA_STAGGERED_DSLASH, Family::staggered},
                          {QUDA_ASQTAD_DSLASH, Family::staggered},
                          {QUDA_LAPLACE_DSLASH, Family::laplace}});

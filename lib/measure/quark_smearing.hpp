@@ -17,6 +17,10 @@ struct QuarkSmearing {
   static QuarkSmearing gaussian(int steps, double width) {
     return {steps, steps > 0 ? width * width / (4 * steps) : 0};
   }
+  // With twice the fewest steps that are stable.
+  static QuarkSmearing gaussian(double width) {
+    return gaussian(static_cast<int>(std::ceil(3 * width * width)), width);
+  }
 };
 
 class QuarkSmearer {

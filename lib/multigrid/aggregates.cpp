@@ -118,9 +118,11 @@ Aggregates::Aggregates(const Finer& finer, const Extents& block, const CoarseGri
   // A piece keeps this many numbers of a site together.
   const int adjacent = finer.is_lattice ? site.chiral_numbers / 3 : site.chiral_numbers;
   const int halves = sites.parity_count();
-  length_ = site.chiral_numbers * round_up(round_up(static_cast<int>(volume_of(block)), halves) / halves,
-                                           tile / std::gcd(tile, site.chiral_numbers));
-  has_padding_ = std::int64_t{length_} * pieces_ * halves != std::int64_t{site.numbers()} * sites.volume();
+  length_ = finer.cells * site.chiral_numbers *
+            round_up(round_up(static_cast<int>(volume_of(block)), halves) / halves,
+                     tile / std::gcd(tile, site.chiral_numbers));
+  has_padding_ =
+      std::int64_t{length_} * pieces_ * halves != std::int64_t{site.numbers()} * finer.cells * sites.volume();
   std::array<std::vector<int>, 2> places{std::vector(finer.slots, -1), std::vector(finer.slots, -1)};
   std::array<std::vector<int>, 2> taken{std::vector(below.all_slots(), 0), std::vector(below.all_slots(), 0)};
   for (int n = 0; n < sites.volume(); n++) {
@@ -149,15 +151,19 @@ Pieces Aggregates::gather(const Field& half, Parity parity) const {
 void Aggregates::scatter(Field& half, const Pieces& pieces, Parity parity) const { move(false, half, pieces, parity); }
 
 void Aggregates::move(bool gathers, const Field& half, const Pieces& pieces, Parity parity) const {
-  std::vector<MoveRow> rows(half.size());
-  for (int k = 0; k < half.size(); k++) rows[k] = {half.data(k), pieces[k].data()};
+  const Field cells = finer_.cells > 1 ? half.unfolded() : half;
+  const std::size_t cell_offset =
+      sizeof(Number) * length_ / 3 / finer_.cells; // as if its sites followed the last one's
+  std::vector<MoveRow> rows(cells.size());
+  for (int k = 0; k < cells.size(); k++)
+    rows[k] = {cells.data(k), pieces[k / finer_.cells].data() + k % finer_.cells * cell_offset};
   MoveArgs args{places_[index_of(parity)].as<int>(), length_, finer_.site, half.format(), {}};
   const Buffer long_table = args.rows.fill(context_.device, rows);
   const std::string shape = ",site=" + std::to_string(finer_.site.numbers()) + ",length=" + std::to_string(length_);
   launch(context_,
          {.key = half.lattice().key(gathers ? "gather_blocks" : "scatter_blocks",
-                                    name_of(half.format()) + shape + rows_key(half.size())),
-          .range = {finer_.slots * (finer_.is_lattice ? 1 : finer_.site.numbers()), half.size()},
+                                    name_of(half.format()) + shape + rows_key(cells.size())),
+          .range = {finer_.slots * (finer_.is_lattice ? 1 : finer_.site.numbers()), cells.size()},
           .work = {Activity::blas, 0, static_cast<double>((half.vector_bytes() + pieces[0].size()) * half.size())}},
          gathers ? move_kernel<true>(finer_, half.format()) : move_kernel<false>(finer_, half.format()), args);
 }

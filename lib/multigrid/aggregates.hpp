@@ -14,9 +14,11 @@ struct Finer {
   SiteShape site;
   int slots; // of one parity
   bool is_lattice;
+  int cells = 1; // of a site. A piece holds them all
 
-  Finer(const Lattice& lattice, SiteShape of_site)
-      : sites(lattice.geometry()), site(of_site), slots(lattice.half_volume()), is_lattice(true) {}
+  Finer(const Lattice& lattice, SiteShape of_site, int cells_in_site = 1)
+      : sites(lattice.geometry()), site(of_site), slots(lattice.half_volume()), is_lattice(true), cells(cells_in_site) {
+  }
   explicit Finer(const CoarseGrid& grid)
       : sites(grid.sites()), site(grid.padded_site()), slots(grid.slots()), is_lattice(false) {}
 };

@@ -26,7 +26,7 @@ struct MatrixView {
 
   std::uint32_t* words;
   int blocks;
-  int legs; // 1 or 8
+  int legs;
   int row_tiles;
   int column_tiles;
 
@@ -81,7 +81,7 @@ private:
   Buffer buffer_;
 };
 
-// An entry of a table of neighbours is a block of `in`, or one of these.
+// An entry of a table of neighbours is a block of `in`, or one of these. Only 8 legs can have halos.
 inline constexpr int no_neighbour = -1;
 constexpr int in_halo(int index) { return -2 - index; } // its own inverse
 

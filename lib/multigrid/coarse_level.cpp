@@ -111,12 +111,9 @@ void CoarseLevel::exchange_halos(Product& product, const Field& in, Parity from)
     product.halo_bytes[mu] = sizeof(Number) * grid_.numbers() * grid_.face_sites(mu);
     bytes[mu] = product.halo_bytes[mu] * in.size();
   }
-  const std::vector<Transport>& available = exchange_->prepare(bytes);
-  const Transport transport = grid_.context().options.use.halo.value_or(available.front());
-  pack_faces(grid_, in, faces_[index_of(from)].as<int>(), exchange_->begin(bytes, transport, FaceSet::all));
-  exchange_->mark_packed();
-  exchange_->send();
-  product.halo = exchange_->receive();
+  exchange_->exchange(
+      bytes, [&](const FacePointers& places) { pack_faces(grid_, in, faces_[index_of(from)].as<int>(), places); },
+      [&](const FacePointers& places) { product.halo = places; });
 }
 
 void CoarseLevel::hop_along(const BlockMatrices& matrices, const Buffer& neighbours, Field& out, const Field& in,

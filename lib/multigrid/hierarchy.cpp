@@ -31,6 +31,7 @@ void scale_to_norm_1(Field& out, const Field& in) {
 template <class Work> void improve(const Level& level, Field& whole, int rounds, Work work) {
   Field half = level.sites().half(whole, kept);
   for (int round = 0; round < rounds; round++) {
+    half.context().check_for_interruption();
     make_orthonormal(half);
     for (int first = 0; first < half.size(); first += usual_batch) {
       Field part = half.part(first, std::min(usual_batch, half.size() - first));

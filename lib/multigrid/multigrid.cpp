@@ -15,8 +15,6 @@
 namespace quiver::mg {
 namespace {
 
-// A cycle that needs more than this is slower than no multigrid.
-constexpr int most_iterations = 300;
 // The low singular values of a twisted operator pile up just above the twist, which makes the coarsest level slow to
 // solve unless it is deflated. A somewhat larger twist there costs the levels above little.
 constexpr double usual_coarsest_twist = 5e-4;
@@ -47,7 +45,7 @@ double refresh_cost(const StageSettings& stage, int chiralities) {
 
 } // namespace
 
-Multigrid::Multigrid(const Coarsenable& action, const Settings& asked, const std::string& vector_file) {
+Multigrid::Multigrid(const Coarsenable& action, const Settings& asked, const std::string& vector_file, bool timed) {
   const auto start = std::chrono::steady_clock::now();
   const std::unique_ptr<Coarsenable> plain = without_dagger(action);
   const Lattice& lattice = action.dirac().lattice();
@@ -67,7 +65,7 @@ Multigrid::Multigrid(const Coarsenable& action, const Settings& asked, const std
   double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   context.comm.max({&seconds, 1});
   const double first_factor = settings().stages[last].mu_factor;
-  if (volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, *plain, asked, 2 * seconds);
+  if (timed && volume_of(lattice.global()) > small_lattice) search_cycle(*hierarchy_, *plain, asked, 2 * seconds);
   if (const double factor = settings().stages[last].mu_factor; factor != first_factor)
     coarsest_twist_ = factor * std::abs(plain->variant().twist);
   context.log.print(Verbosity::summarize, "Multigrid settings: " + to_text(settings()));

@@ -11,6 +11,9 @@ namespace quiver::mg {
 
 class Hierarchy;
 
+// A cycle that needs more than this is slower than no multigrid.
+inline constexpr int most_iterations = 300;
+
 enum class Update {
   thin,           // nothing is computed: the cycle smooths with the new operator and corrects with the old one
   operators,      // the coarse operators follow, and the low modes of the coarsest
@@ -21,8 +24,8 @@ enum class Update {
 class Multigrid {
 public:
   // Chooses what is automatic, and prints the settings. The vectors come from the file, if one is named and
-  // they suit the operator.
-  Multigrid(const Coarsenable& action, const Settings& asked, const std::string& vector_file = "");
+  // they suit the operator. Unless it is `timed`, no trials are made.
+  Multigrid(const Coarsenable& action, const Settings& asked, const std::string& vector_file = "", bool timed = true);
   Multigrid(const Multigrid&) = delete;
   Multigrid& operator=(const Multigrid&) = delete;
   ~Multigrid();

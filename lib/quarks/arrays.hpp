@@ -10,10 +10,15 @@ struct Arrays {
   std::span<void* const> vectors;
   SpinorLayout layout;
   double scale = 1; // multiplies them on their way
+  // Vectors on the device that stand in for the arrays, with no scale.
+  std::shared_ptr<Field> resident = {};
 };
 
 // All of them, as vectors like these.
 Field uploaded(const Arrays& arrays, const Field& like);
+
+// Vectors of one parity as the even half of whole ones, which are zero elsewhere. Whole ones are returned as they are.
+Field with_odd_zeros(const Field& vectors);
 
 // A check that the host makes while the device works.
 struct Confirm {
@@ -26,10 +31,12 @@ void apply_to_arrays(const Arrays& out, const Arrays& in, const Field& like,
                      const std::function<void(Field&, const Field&)>& apply, const Confirm& confirm = {});
 
 struct ArraySolve {
-  Arrays solutions; // which also hold the guesses
+  Arrays solutions;
   Arrays sources;
   Confirm confirm = {};
-  bool bilinears = false; // whether they are wanted
+  bool bilinears = false;                                          // whether they are wanted
+  std::optional<Arrays> guesses = {};                              // unless the solutions hold them
+  std::function<SolveReport(Field& x, const Field& b)> solve = {}; // in place of the solver's own
 };
 
 struct ArrayReport {

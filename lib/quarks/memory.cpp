@@ -13,8 +13,9 @@ double operator_bytes_per_site(const OperatorSpec& quarks) {
   return 4 * (fields * 18 * 8 + traits.link_reals * all_formats) + (quarks.has_clover() ? 2 * 72 * all_formats : 0);
 }
 
-SolverMemory solver_memory(const OperatorSpec& quarks, const SolverSpec& spec, const Lattice& lattice) {
+SolverMemory solver_memory(const OperatorSpec& quarks, const SolverSpec& asked, const Lattice& lattice) {
   const OperatorTraits traits = traits_of(quarks);
+  const SolverSpec spec = resolved(asked, traits);
   const Field iterated(lattice, traits.shape.with_parities(spec.even_odd ? 1 : 2), spec.precision, 0);
   const auto bytes_of = [&](int parities, Format format) {
     return static_cast<double>(Field(lattice, traits.shape.with_parities(parities), format, 0).vector_bytes());

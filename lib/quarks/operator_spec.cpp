@@ -21,8 +21,13 @@ Choice choice_of_kind(OperatorSpec& spec) {
 
 // The operator would refuse the same values, but in its own terms.
 void check_fifth_dimension(const OperatorSpec& spec, Spelling name) {
-  const double b = spec.b5.at(0).real();
-  const double c = spec.c5.at(0).real();
+  for (const auto& [member, values] : {std::pair{"b5", &spec.b5}, {"c5", &spec.c5}})
+    require(values->size() == 1 || std::ssize(*values) == spec.ls,
+            "{} has {} values, and {} is {}; give one, or one for each slice", name(member), values->size(), name("ls"),
+            spec.ls);
+  if (spec.b5.size() > 1 || spec.c5.size() > 1 || spec.b5[0].imag() != 0 || spec.c5[0].imag() != 0) return;
+  const double b = spec.b5[0].real();
+  const double c = spec.c5[0].real();
   const double ratio = (c * (4 - spec.m5) - 1) / (b * (4 - spec.m5) + 1);
   const auto on_each_slice = [&](double value) { return FifthMatrix::Diagonal(spec.ls, value); };
   try {
@@ -73,11 +78,17 @@ Members members_of(OperatorSpec& spec) {
        "The quark mass; a staggered M is 2 mass + D"},
       {"m5", &spec.m5, needed_if(walls), positive, "The height of the domain wall"},
       {"ls", &spec.ls, needed_if(walls), Limits::from(2, most_slices), "The extent of the fifth dimension"},
-      {"b5", &spec.b5, needed_if(is(mobius)), positive, "The Moebius coefficient b; 1 for Shamir quarks"},
+      {"b5", &spec.b5, needed_if(is(mobius)), positive,
+       "The Moebius coefficient b: 1 for Shamir quarks, or one for each slice as 1.2+0.1i,1.2-0.1i,..."},
       {"c5", &spec.c5, needed_if(is(mobius)), bounded, "The Moebius coefficient c; 0 for Shamir quarks"},
       {"directions", &spec.directions, is(laplace) ? Need::optional : Need::none, Limits::from(3, 4),
        "3 leaves out time; the default is 4"},
       {"epsilon", &spec.epsilon, needed_if(is(twisted_doublet))},
+      {"eofa_shift", &spec.eofa_shift, needed_if(spec.eofa_shift != 0)},
+      {"eofa_pm", &spec.eofa_pm, needed_if(spec.eofa_shift != 0)},
+      {"mq1", &spec.mq1, needed_if(spec.eofa_shift != 0)},
+      {"mq2", &spec.mq2, needed_if(spec.eofa_shift != 0)},
+      {"mq3", &spec.mq3, needed_if(spec.eofa_shift != 0)},
       {"clover_term", &spec.clover_term, needed_if(!plain && twisted)},
       {"clover_rho", &spec.clover_rho, needed_if(!plain && spec.has_clover())},
       {"tm_rho", &spec.tm_rho, needed_if(!plain && is(twisted_mass) && spec.has_clover())},
@@ -112,7 +123,8 @@ OperatorTraits traits_of(const OperatorSpec& spec) {
                           .link_reals = link_reals,
                           .reach = reach,
                           .reduced_hermitian = true,
-                          .residual_ratio = 2 * spec.mass};
+                          .residual_ratio = 2 * std::abs(spec.mass),
+                          .normal_hops = 2};
   };
   switch (spec.kind) {
   case QuarkKind::wilson: return like_wilson("wilson", Method::bicgstab, true);

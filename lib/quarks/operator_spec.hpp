@@ -41,6 +41,10 @@ struct OperatorSpec {
   int ls = 0;
   Coefficients b5 = {1.0};
   Coefficients c5 = {0.0};
+  // Those of a Moebius operator for one flavour, if the shift is not 0.
+  double eofa_shift = 0;
+  bool eofa_pm = false;
+  double mq1 = 0, mq2 = 0, mq3 = 0;
   int directions = 4;
   EvenOdd form = {};          // that a Hasenbusch twist is made for
   Dagger dagger = Dagger::no; // yes: M is the adjoint
@@ -68,6 +72,7 @@ struct OperatorTraits {
   bool hermitian = false;         // M is, and is positive
   bool reduced_hermitian = false; // M_pc is, as the square of an antihermitian hop plus 4 mass^2
   double residual_ratio = 1;      // roughly, the residual of the even-odd system over that of M x = b
+  int normal_hops = 4;            // in the Hermitian matrix that CG iterates on
   double time_hop = 1;            // roughly, the size of the part of M that joins two times
 };
 

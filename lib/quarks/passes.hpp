@@ -8,6 +8,12 @@ namespace quiver {
 // Takes the iteration's number and the largest relative residual in the batch.
 using Watch = std::function<void(int, double)>;
 
+// One that writes the residual after each iteration into the list.
+inline Watch recording_in(std::vector<double>& history) {
+  return [&history](int iteration, double residual) {
+    if (iteration > std::ssize(history)) history.resize(iteration, residual);
+  };
+}
 // Takes x from zero towards the solution of M x = b, on both parities. The stopping rule is for the even-odd system.
 using Pass = std::function<SolveReport(Field& x, const Field& b, const Stop& stop, const Watch& watch)>;
 

@@ -77,7 +77,10 @@ DoubletSettings doublet_settings(const OperatorSpec& spec, const QuarkFields& fi
 }
 
 MobiusSettings mobius_settings(const OperatorSpec& spec) {
-  return {{spec.mass, -spec.m5, spec.ls, spec.dagger}, spec.b5, spec.c5};
+  return {{spec.mass, -spec.m5, spec.ls, spec.dagger},
+          spec.b5,
+          spec.c5,
+          {spec.eofa_shift, spec.eofa_pm, spec.mq1, spec.mq2, spec.mq3}};
 }
 
 std::shared_ptr<const DiracOperator> operator_on(const QuarkFields& fields, const OperatorSpec& spec) {

@@ -1,6 +1,7 @@
 // From an OperatorSpec to the operator.
 #pragma once
 
+#include "dirac/coarsenable.hpp"
 #include "fields/fermion_links.hpp"
 #include "quarks/operator_spec.hpp"
 
@@ -31,6 +32,8 @@ public:
   [[nodiscard]] const OperatorSpec& spec() const { return spec_; }
   [[nodiscard]] OperatorTraits traits() const { return traits_of(spec_); }
   [[nodiscard]] const DiracOperator& dirac() const { return *dirac_; }
+  // Only if the traits say that it is.
+  [[nodiscard]] const Coarsenable& coarsenable() const { return dynamic_cast<const Coarsenable&>(*dirac_); }
   [[nodiscard]] const Lattice& lattice() const { return dirac_->lattice(); }
   [[nodiscard]] Context& context() const { return lattice().context(); }
   // Null unless there is a fifth dimension on plain links.

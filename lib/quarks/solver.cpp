@@ -7,11 +7,10 @@
 #include "quarks/to_settings.hpp"
 #include "quarks/walls.hpp"
 #include "runtime/context.hpp"
+#include "solvers/solve.hpp"
 
 namespace quiver {
 namespace {
-
-const Coarsenable& coarsenable(const Quarks& quarks) { return dynamic_cast<const Coarsenable&>(quarks.dirac()); }
 
 // Solves do not depend on the scale of b, so all that a source of norm 1 changes is the absolute test.
 void scale_to_source(Stop& stop, const Field& b) {
@@ -21,42 +20,61 @@ void scale_to_source(Stop& stop, const Field& b) {
 } // namespace
 
 Solver::Solver(Quarks quarks, SolverSpec spec, Spelling spelling, Kept kept)
-    : quarks_(std::move(quarks)), spec_(std::move(spec)), kept_(std::move(kept)) {
+    : quarks_(std::move(quarks)), kept_(std::move(kept)) {
   if (!kept_.modes) kept_.modes = std::make_shared<KeptModes>();
   if (!kept_.history) kept_.history = std::make_shared<History>();
-  Members members = members_of(spec_);
+  if (!kept_.experience) kept_.experience = std::make_shared<Experience>();
+  respecify(std::move(spec), spelling);
+}
+
+void Solver::respecify(SolverSpec spec, Spelling spelling) {
+  spec = resolved(spec, quarks_.traits());
+  Members members = members_of(spec);
   int modes = *kept_.modes ? (*kept_.modes)->vectors().size() : 0;
   int solutions = kept_.history->size();
-  members.insert(members.end(), {{"kept_modes", &modes}, {"kept_solutions", &solutions}});
+  members.insert(
+      members.end(),
+      {{"kept_modes", &modes}, {"kept_solutions", &solutions}, {"sources_solved", &kept_.experience->solved}});
   require_agreement(quarks_.context().comm, "the solver", members, spelling);
-  check(spec_, quarks_.spec(), spelling);
+  check(spec, quarks_.spec(), spelling);
+  spec_ = std::move(spec);
 }
 
 void Solver::set_up() {
-  if (spec_.multigrid && !kept_.hierarchy)
-    kept_.hierarchy =
-        std::make_shared<mg::Multigrid>(coarsenable(quarks_), spec_.multigrid->settings, spec_.multigrid->vector_file);
+  if (spec_.multigrid && !kept_.hierarchy) set_up_hierarchy(*spec_.multigrid);
+  if (spec_.two_level && !spec_.automatic && !kept_.experience->two_level) {
+    constexpr int usual_sources = 48;
+    constexpr double usual_folds = 25;
+    set_up_two_level(usual_folds * (spec_.sources > 0 ? spec_.sources : usual_sources));
+  }
   if (spec_.deflation.modes > 0 && !*kept_.modes)
     with_deflated_matrix([&](const LinearOperator& matrix) {
-      const Field like = quarks_.new_vectors(spec_.even_odd ? 1 : 2, spec_.precision, 0);
-      modes_for(*kept_.modes, matrix, like, parity(), spec_.deflation);
+      modes_for(*kept_.modes, matrix, iterated_vectors(spec_.precision, 0), parity(), spec_.deflation);
     });
 }
 
-// A deflation space finds out for itself, in each solve.
+// A deflation space and a two-level one find out for themselves, in each solve.
 void Solver::update(Quarks quarks, mg::Update how) {
   require(&quarks.context() == &quarks_.context(), "the new operator and the solver have different contexts");
   require(quarks.lattice() == quarks_.lattice() && quarks.traits().shape == quarks_.traits().shape,
           "the solver is for {} quarks on a {} lattice, and cannot go on with {} quarks on {}", quarks_.traits().name,
           to_string(quarks_.lattice().global()), quarks.traits().name, to_string(quarks.lattice().global()));
+  require(!kept_.hierarchy || quarks.traits().coarsenable,
+          "the solver's hierarchy is for {} quarks, and cannot go on with {} quarks", quarks_.traits().name,
+          quarks.traits().name);
   check(spec_, quarks.spec(), as_listed);
-  if (kept_.hierarchy) kept_.hierarchy->update(coarsenable(quarks), how);
+  if (kept_.hierarchy) kept_.hierarchy->update(quarks.coarsenable(), how);
   quarks_ = std::move(quarks);
+  spec_ = resolved(spec_, quarks_.traits());
+  plan_.reset();
+  cannot_set_up_ = false;
 }
 
 SolveReport Solver::solve(Field& x, const Field& b, const Watch& watch) {
   if (!spec_.shifts.empty()) return solve_shifts(x, b);
-  if (spec_.multigrid) set_up();
+  if (spec_.multigrid || spec_.two_level) set_up();
+  present_batch_ = b.size();
+  kept_.experience->solved = std::min(kept_.experience->solved, INT_MAX / 2) + b.size();
   if (spec_.bound == Bound::whole_equation) return solve_in_passes(x, b, watch);
 
   SolverSettings chosen = settings();
@@ -69,10 +87,12 @@ SolveReport Solver::solve(Field& x, const Field& b, const Watch& watch) {
   return iterate(x, b, chosen, spec_.guess);
 }
 
-void Solver::verify_hierarchy() const { kept_.hierarchy->verify(coarsenable(quarks_)); }
+void Solver::verify_hierarchy() const { kept_.hierarchy->verify(quarks_.coarsenable()); }
 
 void Solver::save_vectors(const std::string& path) const {
   if (kept_.hierarchy) return kept_.hierarchy->save_vectors(path);
+  if (const auto& two_level = kept_.experience->two_level)
+    return with_deflated_matrix([&](const LinearOperator& matrix) { two_level->save(path, matrix, parity()); });
   const KeptModes& modes = *kept_.modes;
   if (!modes) fail("cannot write '{}': {} has neither a hierarchy nor a deflation space", path, solver_name(spec_));
   with_deflated_matrix([&](const LinearOperator& matrix) {
@@ -84,7 +104,8 @@ void Solver::save_vectors(const std::string& path) const {
 std::size_t Solver::bytes() const {
   const KeptModes& modes = *kept_.modes;
   return (kept_.hierarchy ? kept_.hierarchy->bytes() : 0) +
-         (modes ? modes->vectors().size() * modes->vectors().vector_bytes() : 0) + kept_.history->bytes();
+         (modes ? modes->vectors().size() * modes->vectors().vector_bytes() : 0) + kept_.history->bytes() +
+         (kept_.experience->two_level ? kept_.experience->two_level->bytes() : 0);
 }
 
 void Solver::with_deflated_matrix(const std::function<void(const LinearOperator&)>& work) const {
@@ -108,11 +129,21 @@ SolverSettings Solver::settings() const {
   return settings;
 }
 
+Problem Solver::problem_for(const SolverSpec& spec) const {
+  Problem problem = problem_of(spec, quarks_.traits());
+  if (spec.guess_from_history || spec.keep_in_history) problem.history = kept_.history.get();
+  return problem;
+}
+
 SolveReport Solver::iterate(Field& x, const Field& b, const SolverSettings& settings, Guess guess) {
-  Problem problem = problem_of(spec_, quarks_.traits());
-  if (spec_.guess_from_history || spec_.keep_in_history) problem.history = kept_.history.get();
-  if (spec_.multigrid) return kept_.hierarchy->solve(coarsenable(quarks_), x, b, problem, settings, guess);
-  return solve_dirac(quarks_.dirac(), x, b, problem, settings, guess);
+  if (kept_.hierarchy) return by_hierarchy(x, b, settings, guess);
+  if (!spec_.automatic && !spec_.two_level)
+    return solve_dirac(quarks_.dirac(), x, b, problem_for(spec_), settings, guess);
+  SolverSettings quiet = settings;
+  quiet.announced = false;
+  SolveReport report = kept_.experience->two_level ? by_two_levels(x, b, quiet, guess) : on_trial(x, b, quiet, guess);
+  if (settings.announced) announce(b.context().log, name_of(settings.method), settings.stop, report);
+  return report;
 }
 
 SolveReport Solver::solve_shifts(Field& x, const Field& b) const {

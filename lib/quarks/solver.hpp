@@ -5,23 +5,36 @@
 #include "quarks/kept_modes.hpp"
 #include "quarks/passes.hpp"
 #include "quarks/quarks.hpp"
+#include "quarks/trial.hpp"
+#include "two_level/two_level.hpp"
 
 namespace quiver {
+
+// A two-level set-up, and what an automatic solver has seen and chosen.
+struct Experience {
+  std::optional<two_level::TwoLevel> two_level;
+  int solved = 0; // sources
+  std::string reason;
+};
 
 // What a solver learns and keeps. A front end whose callers hold these by handles lends them to each solver.
 struct Kept {
   std::shared_ptr<mg::Multigrid> hierarchy = {};
   std::shared_ptr<KeptModes> modes = {};
   std::shared_ptr<History> history = {};
+  std::shared_ptr<Experience> experience = {};
 };
 
-// Every member but the last four is collective.
+// Every member but the last five is collective.
 class Solver {
 public:
   // Checks the specification, and that the ranks agree. It does no work.
   Solver(Quarks quarks, SolverSpec spec, Spelling spelling, Kept kept = {});
 
-  // Finds the hierarchy or the deflation space, if that is missing. Otherwise the first solve does.
+  // Takes another specification for the same set-up, with the same checks.
+  void respecify(SolverSpec spec, Spelling spelling);
+  // Finds the hierarchy or the space, if that is missing and the solver is not automatic. Otherwise the first solve
+  // does.
   void set_up();
   // Goes on with another mass or other links. Throws unless the vectors stay of the same kind.
   void update(Quarks quarks, mg::Update how = mg::Update::operators);
@@ -40,6 +53,8 @@ public:
   [[nodiscard]] const Quarks& quarks() const { return quarks_; }
   [[nodiscard]] const SolverSpec& spec() const { return spec_; }
   [[nodiscard]] const Kept& kept() const { return kept_; }
+  // The method in words, and for an automatic solver the reason.
+  [[nodiscard]] std::string choice() const;
   // The device memory of what it keeps.
   [[nodiscard]] std::size_t bytes() const;
 
@@ -49,12 +64,29 @@ private:
   void with_deflated_matrix(const std::function<void(const LinearOperator&)>& work) const;
   [[nodiscard]] SolverSettings settings() const;
   SolveReport iterate(Field& x, const Field& b, const SolverSettings& settings, Guess guess);
+  // These are in solver_set_ups.cpp.
+  [[nodiscard]] Field iterated_vectors(Format format, int count) const {
+    return quarks_.new_vectors(spec_.even_odd ? 1 : 2, format, count);
+  }
+  [[nodiscard]] two_level::Request two_level_request() const;
+  [[nodiscard]] int sources_to_come() const;
+  void set_up_hierarchy(const MultigridSpec& how);
+  void set_up_two_level(double folds);
+  std::optional<SetUpCost> offer(double plain_time, double folds);
+  SolveReport by_hierarchy(Field& x, const Field& b, SolverSettings settings, Guess guess);
+  SolveReport by_two_levels(Field& x, const Field& b, const SolverSettings& settings, Guess guess);
+  SolveReport on_trial(Field& x, const Field& b, const SolverSettings& settings, Guess guess);
+
+  [[nodiscard]] Problem problem_for(const SolverSpec& spec) const;
   SolveReport solve_shifts(Field& x, const Field& b) const;
   SolveReport solve_in_passes(Field& x, const Field& b, const Watch& watch);
 
   Quarks quarks_;
   SolverSpec spec_;
   Kept kept_;
+  std::optional<two_level::Plan> plan_; // for this operator
+  bool cannot_set_up_ = false;
+  int present_batch_ = 0;
 };
 
 } // namespace quiver

@@ -13,10 +13,16 @@ const std::vector<std::pair<std::string, Method>> plain_methods{
 
 Choice choice_of_solver(SolverSpec& spec) {
   Choice choice = choice_of(spec.method, plain_methods, std::string(name_of(spec.method)));
-  if (spec.multigrid) choice.chosen = "mg";
-  choice.offered.emplace_back("mg");
-  choice.choose = [&spec, plain = choice.choose](std::size_t k) {
-    k < plain_methods.size() ? plain(k) : use_multigrid(spec);
+  if (spec.multigrid || spec.two_level) choice.chosen = "mg";
+  if (spec.two_level && spec.two_level->kind != two_level::Kind::blocks)
+    choice.chosen = spec.two_level->kind ? "low-modes" : "auto";
+  if (spec.automatic) choice.chosen = "auto";
+  choice.offered.insert(choice.offered.end(), {"mg", "low-modes", "auto"});
+  choice.choose = [&spec, plain = choice.choose, names = choice.offered](std::size_t k) {
+    spec.automatic = names[k] == "auto";
+    if (k < plain_methods.size()) plain(k);
+    if (names[k] == "mg") use_multigrid(spec);
+    if (names[k] == "low-modes") use_two_level(spec, {two_level::Kind::modes});
   };
   return choice;
 }
@@ -72,7 +78,8 @@ Members method_members(SolverSpec& spec) {
   const Need interval = needed_if(is_s_step(spec.method) && spec.basis.chebyshev);
   const Need deflates = needed_if(spec.deflation.modes != 0);
   return {
-      {"solver", choice_of_solver(spec), Need::required, {}, "the method (default: suits the action)"},
+      {"solver", choice_of_solver(spec), Need::required, {}, "the method (default: auto)"},
+      {"sources", &spec.sources, needed_if(spec.automatic || spec.two_level), Limits::from(0)},
       {"sloppy",
        choice_of_sloppy(spec.sloppy),
        Need::required,
@@ -82,6 +89,7 @@ Members method_members(SolverSpec& spec) {
       {"reliable_delta", &spec.reliable_delta, Need::required, Limits::from(0)},
       {"krylov_size", &spec.krylov_size, needed_if(gcr || spec.method == Method::bicgstab_l || is_s_step(spec.method)),
        Limits::from(1, gcr ? longest_restart : longest_polynomial)},
+      {"recycled", &spec.recycled, needed_if(gcr), Limits::from(0)},
       {"lambda_min", &spec.basis.lower, interval},
       {"lambda_max", &spec.basis.upper, interval},
       {"omega", &spec.omega, needed_if(relaxes), Limits::between(0, 2)},
@@ -144,14 +152,20 @@ std::string solver_name(const SolverSpec& spec) {
   return choice_of_solver(copy).chosen;
 }
 
+SolverSpec resolved(SolverSpec spec, const OperatorTraits& traits) {
+  if (spec.automatic && !spec.two_level) spec.method = traits.usual_method;
+  if (spec.multigrid && !traits.coarsenable)
+    use_two_level(spec, {two_level::Kind::blocks, std::exchange(spec.multigrid, {})->vector_file});
+  return spec;
+}
+
 void check(SolverSpec spec, const OperatorSpec& quarks, Spelling name) {
+  spec = resolved(spec, traits_of(quarks));
   check_limits(members_of(spec), name);
   check_basis(spec.basis, name("lambda_min"), name("lambda_max"));
   if (spec.inner) check_basis(spec.inner->basis, name("inner_lambda_min"), name("inner_lambda_max"));
-  if (spec.multigrid && !traits_of(quarks).coarsenable)
-    fail("{} does not apply to {} {}; it is for {}", name("multigrid"), name("action"), traits_of(quarks).name,
-         kinds_where([](const OperatorSpec& other) { return traits_of(other).coarsenable; }));
-  if (spec.deflation.modes > 0 && (!needs_hermitian(spec.method) || spec.method == Method::block_cg))
+  if (spec.deflation.modes > 0 &&
+      (!needs_hermitian(spec.method) || spec.method == Method::block_cg || spec.two_level || spec.automatic))
     fail("{} is {}, but {} {} cannot be deflated; choose cg", name("deflate"), spec.deflation.modes, name("solver"),
          solver_name(spec));
   require(spec.bound == Bound::iterated_system ||
@@ -166,6 +180,29 @@ void use_multigrid(SolverSpec& spec, MultigridSpec multigrid) {
   spec.multigrid = std::move(multigrid);
   spec.reliable_delta = 1e-5;
   spec.krylov_size = 12;
+}
+
+void use_two_level(SolverSpec& spec, TwoLevelSpec two_level) {
+  spec.method = Method::cg;
+  spec.reliable_delta = SolverSpec{}.reliable_delta;
+  spec.two_level = std::move(two_level);
+}
+
+// Timed trials would make the results of a default depend on the clock.
+void use_set_up(SolverSpec& spec, const OperatorTraits& traits) {
+  if (!std::exchange(spec.automatic, false) || spec.two_level) return;
+  traits.coarsenable ? use_multigrid(spec, {.timed = false}) : use_two_level(spec);
+}
+
+void use_vector_file(SolverSpec& spec, const OperatorTraits& traits, const std::string& path, std::string_view name) {
+  if (path.empty()) return;
+  use_set_up(spec, traits);
+  if (spec.multigrid)
+    spec.multigrid->vector_file = path;
+  else if (spec.two_level)
+    spec.two_level->vector_file = path;
+  else
+    fail("{} is '{}', but {} has no set-up to read", name, path, solver_name(spec));
 }
 
 // The modes are found in double precision, and kept in single.

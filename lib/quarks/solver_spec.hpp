@@ -6,6 +6,7 @@
 #include "multigrid/settings.hpp"
 #include "quarks/operator_spec.hpp"
 #include "solvers/dirac_solve.hpp"
+#include "two_level/plan.hpp"
 
 namespace quiver {
 
@@ -32,6 +33,13 @@ struct InnerSpec {
 struct MultigridSpec {
   // For the set-up. A hierarchy that exists has its own.
   mg::Settings settings = {};
+  std::string vector_file = {};
+  bool timed = true; // whether trials may improve the automatic settings
+};
+
+// CG with a two-level preconditioner.
+struct TwoLevelSpec {
+  std::optional<two_level::Kind> kind = {}; // by default, the faster
   std::string vector_file = {};
 };
 
@@ -76,10 +84,16 @@ struct SolverSpec {
   std::optional<Format> sloppy = {}; // by default, what suits the device and the method
   double reliable_delta = 0.1;
   int krylov_size = 8;
+  int recycled = 0;
   Basis basis = {};
   double omega = 1;
   std::optional<InnerSpec> inner = {};
   std::optional<MultigridSpec> multigrid = {}; // with GCR
+  std::optional<TwoLevelSpec> two_level = {};
+  // The method runs plainly until a set-up is seen to pay: that of `two_level` if there is one, and else whichever
+  // suits the operator. Without `two_level` the method is the operator's usual one.
+  bool automatic = false;
+  int sources = 0; // that are to come in all, or 0 if that is not known
   DeflationSpec deflation = {};
   bool guess_from_history = false;
   std::optional<History::Keep> keep_in_history = {};
@@ -90,11 +104,18 @@ Members members_of(SolverSpec& spec);
 std::string solver_name(const SolverSpec& spec);
 bool is_s_step(Method method);
 
+// With what "auto" and "mg" mean for this operator.
+SolverSpec resolved(SolverSpec spec, const OperatorTraits& traits);
 // Throws if the values are out of range, or do not go together or with the operator.
 void check(SolverSpec spec, const OperatorSpec& quarks, Spelling spelling);
 
 // These choose a method, with the settings that suit it.
 void use_multigrid(SolverSpec& spec, MultigridSpec multigrid = {});
+void use_two_level(SolverSpec& spec, TwoLevelSpec two_level = {});
+// Makes an automatic solver set up at once, as it would in the end.
+void use_set_up(SolverSpec& spec, const OperatorTraits& traits);
+// The set-up comes from that file, if one is named. `name` is what the user calls it.
+void use_vector_file(SolverSpec& spec, const OperatorTraits& traits, const std::string& path, std::string_view name);
 void use_deflation(SolverSpec& spec, const Context& context, int modes, const std::string& vector_file);
 
 // For staggered quarks with (shift - D^2) x = b: the least shift becomes the mass, which costs the operator nothing.

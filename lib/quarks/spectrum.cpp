@@ -1,6 +1,7 @@
 #include "quarks/spectrum.hpp"
 
 #include "core/error.hpp"
+#include "dirac/gamma_5.hpp"
 #include "runtime/context.hpp"
 
 namespace quiver {
@@ -51,6 +52,7 @@ void check(EigenSpec spec, const Communicator& comm, Spelling spelling) {
                                  {"dagger", choice_of(spec.dagger)},
                                  {"normal", &spec.normal},
                                  {"singular", &spec.singular},
+                                 {"gamma_5", &spec.gamma_5},
                                  {"eigen_precision", Choice{name_of(spec.format)}}});
   require_agreement(comm, "the eigenproblem", members, spelling);
   check_limits(members, spelling);
@@ -62,8 +64,10 @@ Eigenpairs find_eigenpairs(const Quarks& quarks, EigenSpec spec) {
   const Adjoint adjoint(*m);
   const LinearOperator& k = spec.dagger == Dagger::yes ? adjoint : *m;
   const Normal normal(k);
+  const Gamma5Times turned(k);
+  const LinearOperator& plain = spec.gamma_5 ? turned : k;
   Eigenpairs pairs =
-      eigenpairs(spec.normal ? normal : k, quarks.new_vectors(spec.even_odd ? 1 : 2, spec.format, 0), spec.request);
+      eigenpairs(spec.normal ? normal : plain, quarks.new_vectors(spec.even_odd ? 1 : 2, spec.format, 0), spec.request);
   if (spec.singular) pairs.vectors.append(to_singular_triplets(k, pairs));
   return pairs;
 }

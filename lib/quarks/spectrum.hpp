@@ -11,6 +11,7 @@ struct EigenSpec {
   Dagger dagger = Dagger::no;           // replaces K by its adjoint
   bool normal = false;                  // the operator is K^dagger K
   bool singular = false;                // with `normal`: K's singular values, its right vectors and then its left ones
+  bool gamma_5 = false;                 // the operator is gamma_5 K
   Format format = Format::f64;
   EigenRequest request = {};
 };

@@ -62,6 +62,7 @@ SolverSettings settings_of(const SolverSpec& spec, const OperatorTraits& traits,
                           .basis = spec.basis};
   if (spec.method == Method::gcr || spec.method == Method::bicgstab_l || is_s_step(spec.method))
     settings.krylov_size = spec.krylov_size;
+  settings.recycled = spec.recycled;
   if (spec.method == Method::mr) settings.relaxation = spec.omega;
   if (spec.inner) settings.preconditioner = inner_solver(spec, *spec.inner, iterates_on_hermitian(spec, traits));
   return settings;

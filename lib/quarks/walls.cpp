@@ -1,6 +1,7 @@
 #include "quarks/walls.hpp"
 
 #include "blas/blas.hpp"
+#include "dirac/gamma_5.hpp"
 
 #include <utility>
 
@@ -14,32 +15,28 @@ Field slice_of(const Field& psi, int s, Parity parity) {
   return slices;
 }
 
-} // namespace
-
-Walls::Walls(const FermionLinks& links, MobiusSettings settings)
-    : settings_(std::move(settings)), unit_hop_(links, {.kappa = 1}), unit_twist_(links, {.kappa = 0, .twist = 1}) {}
-
-Field Walls::projected(const Field& v, int sign) const {
-  const std::complex<double> half_i(0, 0.5 * sign);
-  Field result = v.like();
-  for (const Parity parity : {Parity::even, Parity::odd}) {
-    Field part = result.parity(parity);
-    unit_twist_.apply_site_term(part, v.parity(parity), CloverPart::term, parity);
-  }
-  blas::caxpby(result, 0.5 + half_i, v, -half_i);
+// P_+ v for a sign of 1, and P_- v for -1.
+Field projected(const Field& v, int sign) {
+  Field result = times_gamma_5(v);
+  blas::axpbyz(result, 0.5, v, 0.5 * sign, result);
   return result;
 }
 
+} // namespace
+
+Walls::Walls(const FermionLinks& links, MobiusSettings settings)
+    : settings_(std::move(settings)), unit_hop_(links, {.kappa = 1}) {}
+
 Field Walls::source_for(const Field& eta) const {
-  const double c = settings_.c_of(0).real();
-  const double factor = 2 * settings_.kappa_b(0).real();
   Field b(eta.lattice(), {12, 2, settings_.wall.slices}, eta.format(), eta.size());
   blas::zero(b);
   for (const auto& [s, sign] : {std::pair{0, 1}, {settings_.wall.slices - 1, -1}}) {
+    const std::complex<double> c = settings_.c_of(s);
+    const std::complex<double> factor = 2.0 * settings_.kappa_b(s);
     const Field chi = projected(eta, sign);
     Field image = chi.like();
     unit_hop_.full(image, chi, {});
-    blas::axpbyz(image, factor * (1 - c * (3.5 + settings_.wall.m5)), chi, -factor * c / 2, image);
+    blas::caxpby(image, factor * (1.0 - c * (3.5 + settings_.wall.m5)), chi, -factor * c / 2.0);
     for (const Parity parity : {Parity::even, Parity::odd}) {
       Field wall = slice_of(b, s, parity);
       blas::copy(wall, image.parity(parity));

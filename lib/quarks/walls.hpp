@@ -10,7 +10,7 @@
 
 namespace quiver {
 
-// Borrows the links. b and c are real, and the same on all slices. Fields have both parities, and calls are collective.
+// Borrows the links. Fields have both parities, and calls are collective.
 class Walls {
 public:
   Walls(const FermionLinks& links, MobiusSettings settings);
@@ -19,12 +19,8 @@ public:
   [[nodiscard]] Field solution_of(const Field& psi) const;
 
 private:
-  // P_+ v for a sign of 1, and P_- v for -1.
-  [[nodiscard]] Field projected(const Field& v, int sign) const;
-
   MobiusSettings settings_;
-  Wilson unit_hop_;   // M = 1 - D
-  Wilson unit_twist_; // A = 1 + i gamma_5
+  Wilson unit_hop_; // M = 1 - D
 };
 
 } // namespace quiver

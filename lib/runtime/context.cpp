@@ -63,6 +63,11 @@ Context::Context(const Options& chosen, const Communicator& ranks, int device_in
   device.share_among(ranks_on_device);
 }
 
+void Context::check_for_interruption() const {
+  if (!wants_to_stop || isolated()) return;
+  require(comm.inclusive_or(wants_to_stop() ? 1 : 0) == 0, "interrupted");
+}
+
 Context::~Context() {
   tuner.save();
   if (comm.rank() == 0) profile.write(options, log);

@@ -35,6 +35,11 @@ public:
   Staging staging;
   LentMemory lent;
 
+  // Throws on all ranks if `wants_to_stop` holds on one. Long computations call it where nothing is half done.
+  // Collective, unless the context is isolated.
+  void check_for_interruption() const;
+  std::function<bool()> wants_to_stop; // all ranks have one, or none
+
   // While one of these lives, each rank works on its own part of the lattice alone: sums are not global, and hops
   // take the field beyond a rank's edge as zero. This is what a Schwarz preconditioner runs under.
   class Isolation {

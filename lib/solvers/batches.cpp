@@ -47,6 +47,12 @@ int agreed(const Context& context, double fits) {
 
 } // namespace
 
+double room_on_all_ranks(const Field& like) {
+  double negated = -room_beside(like);
+  like.context().comm.max({&negated, 1});
+  return -negated;
+}
+
 int most_resident(const Field& like) {
   constexpr double share = 0.4;
   return agreed(like.context(), share * room_beside(like) / (2 * static_cast<double>(like.vector_bytes())));

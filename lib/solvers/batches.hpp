@@ -18,6 +18,9 @@ struct OtherVectors {
 // What a solve allocates for each source, if it iterates on vectors like these with its work vectors in this format.
 double bytes_per_source(const Field& like, const SolverSettings& settings, const OtherVectors& others, Format work);
 
+// What is left of the device's total memory, on the rank that has least. Collective.
+double room_on_all_ranks(const Field& like);
+
 // These two give at least 1, and at most QUDA_MAX_MULTI_RHS. Collective.
 // How many sources like these, with their solutions, may be on the device at once and leave room to solve.
 int most_resident(const Field& like);

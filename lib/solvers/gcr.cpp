@@ -1,7 +1,9 @@
 // Restarted, flexible GCR (Eisenstat, Elman and Schultz, SIAM J. Numer. Anal. 20, 1983), for any matrix. Only the
 // images of the directions are made orthogonal: A Z = W U, with U unit upper triangular. The solution follows from U
-// when it is needed.
+// when it is needed. A restart may keep harmonic Ritz vectors as its first directions, which gives the iterates of
+// GMRES-DR (Parks et al., SIAM J. Sci. Comput. 28, 2006).
 #include "blas/block.hpp"
+#include "eigen/small_problems.hpp"
 #include "solvers/batches.hpp"
 #include "solvers/preconditioner.hpp"
 #include "solvers/progress.hpp"
@@ -20,7 +22,7 @@ public:
     while (const Mask live = progress_.next(rr, [this](const Mask& due) { settle(due); })) {
       if (used_ == length_ || progress_.restarted()) {
         settle(live.without(progress_.refreshed()));
-        used_ = 0;
+        used_ = progress_.restarted() ? 0 : recycle(live);
       }
       retrace(progress_.refreshed());
       extend(live);
@@ -43,6 +45,39 @@ private:
         overlap[k](i, 0) = -steps_[k](i, 0);
       }
     blas::caxpy_block(r, overlap, in_use(w_), refreshed);
+  }
+
+  // With Q = W normalised and A C = Q, the largest eigenvalues of Q^dagger C are the inverses of the least harmonic
+  // Ritz values. Returns how many directions it has kept.
+  int recycle(const Mask& live) {
+    const int kept = std::min(progress_.settings().recycled, length_ - 1);
+    if (kept == 0) return 0;
+    const blas::Matrices overlaps = blas::dot_block(w_, z_, live);
+    blas::Matrices of_z(r_.size());
+    blas::Matrices of_w(r_.size());
+    for (const int k : live) {
+      blas::Matrix lengths = blas::Matrix::Zero(used_, used_);
+      for (int i = 0; i < used_; i++) lengths(i, i) = 1 / std::sqrt(ww_[i][k]);
+      u_[k].diagonal().setOnes();
+      const blas::Matrix to_c = eig::product(eig::triangular_inverse(u_[k]), lengths);
+      const blas::Matrix small = eig::product(lengths, eig::product(overlaps[k], to_c));
+      if (!small.allFinite()) return 0;
+      const blas::Matrix y =
+          eig::schur_form(small, [](std::complex<double> z) { return -std::abs(z); }).y.leftCols(kept);
+      of_z[k] = eig::product(to_c, y);
+      of_w[k] = eig::product(lengths, y);
+      u_[k].setZero();
+    }
+    const auto rotate = [&](blas::Set& set, const blas::Matrices& weights) {
+      blas::Set lowest(set.begin(), set.begin() + kept);
+      for (Field& field : lowest) field = r_.like();
+      blas::combine(lowest, weights, set, live);
+      std::ranges::copy(lowest, set.begin());
+    };
+    rotate(z_, of_z);
+    rotate(w_, of_w);
+    ww_.assign(kept, 1);
+    return kept;
   }
 
   void extend(const Mask& live) {

@@ -97,7 +97,7 @@ private:
   // the residual to fall by the factor that is missing.
   [[nodiscard]] Stop stop_for_round(bool first, int iterations) const {
     const Scalars zeros(open_.size(), 0);
-    Stop stop{zeros, 0, zeros, iterations, settings_.stop.heavy_quark_interval};
+    Stop stop{zeros, 0, zeros, iterations, settings_.stop.heavy_quark_interval, settings_.stop.ceiling};
     Scalars bb = zeros;
     const Scalars miss = misses();
     for (int i = 0; i < open_.size(); i++) {

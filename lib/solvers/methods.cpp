@@ -39,7 +39,7 @@ bool needs_hermitian(Method method) { return entry_of(method).hermitian; }
 
 int work_vectors(const SolverSettings& settings) {
   const MethodEntry& entry = entry_of(settings.method);
-  return entry.vectors + entry.vectors_per_step * settings.krylov_size;
+  return entry.vectors + entry.vectors_per_step * settings.krylov_size + settings.recycled;
 }
 
 void iterate_method(Progress& progress) { entry_of(progress.settings().method).iterate(progress); }

@@ -16,10 +16,11 @@ void iterate_pcg(Progress& progress) {
   Scalars rr;
   Scalars pap = 1;
   while (Mask live = progress.next(rr)) {
-    preconditioner->apply(progress.matrix(), z, r, live);
-    blas::copy(p, z, progress.restarted());
-    if (const Mask going_on = live.without(progress.restarted()))
+    if (progress.restarted()) preconditioner->start(progress.matrix(), p, r, progress.restarted());
+    if (const Mask going_on = live.without(progress.restarted())) {
+      preconditioner->apply(progress.matrix(), z, r, going_on);
       blas::caxpby(p, 1, z, -blas::dot(ap, z, going_on) / Complexes(pap), going_on);
+    }
 
     pap = progress.matrix().apply_hermitian(ap, p, live).real();
     live = progress.require_positive(pap, live);

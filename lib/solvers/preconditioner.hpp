@@ -14,6 +14,10 @@ public:
   // z = about A^-1 r, for the matrix of the outer solve. z and r are in any format; z is not read. Collective.
   void apply(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live);
 
+  // The same, for systems on which PCG starts afresh.
+  virtual void start(const LinearOperator& matrix, Field& z, const Field& r, const Mask& live) {
+    apply(matrix, z, r, live);
+  }
   // The memory that it needs for each right-hand side, for vectors like these.
   [[nodiscard]] virtual double bytes(const Field& like) const = 0;
 

@@ -138,6 +138,7 @@ Mask Progress::next(Scalars& rr, const Settle& settle, int iterations) {
     for (const int k : live) rr[k] = systems_[k].true_rr;
     return refreshed_ = restarted_ = live;
   }
+  b_.context().check_for_interruption();
   if (iterations > 0) count(rr, live, iterations);
   for (const int k : live) {
     System& s = systems_[k];

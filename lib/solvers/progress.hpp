@@ -7,6 +7,7 @@
 
 #include "dirac/linear_operator.hpp"
 #include "solvers/precision_watch.hpp"
+#include <climits>
 
 namespace quiver {
 
@@ -45,7 +46,9 @@ public:
   };
   [[nodiscard]] Limits limits(int k) const;
   [[nodiscard]] int iterations_left(int k) const {
-    return settings_.stop.max_iterations - systems_[k].ending.iterations;
+    const Stop& stop = settings_.stop;
+    return std::min(stop.max_iterations, stop.ceiling != nullptr ? *stop.ceiling : INT_MAX) -
+           systems_[k].ending.iterations;
   }
   // As many of the wanted iterations as all these systems have left.
   [[nodiscard]] int steps_allowed(int wanted, const Mask& live) const {

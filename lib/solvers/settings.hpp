@@ -48,6 +48,8 @@ struct Stop {
   Scalars heavy_quark = 0; // the root of the mean over sites of |r|^2 / |x|^2
   int max_iterations = 10000;
   int heavy_quark_interval = 10; // iterations between looks at the heavy-quark residual
+  // A further limit, which its owner may lower while the solve runs.
+  const int* ceiling = nullptr;
   // |b|^2 to use in the relative test and the report, if b is itself the residual of a larger problem.
   std::optional<Scalars> source_norm2 = {};
 };
@@ -85,6 +87,8 @@ struct SolverSettings {
   int patience = 3;
   // GCR's restart length, the l of BiCGStab(l), or the s of an s-step method.
   int krylov_size = 8;
+  // The approximate low modes that GCR keeps over a restart. With any, it is equivalent to GMRES-DR.
+  int recycled = 0;
   Basis basis = {};
   double relaxation = 1; // of MR's steps
   // For GCR and PCG.

@@ -10,7 +10,7 @@ quiver_suite(api_tests
   SOURCES action_param_test.cpp action_solve_test.cpp additions_test.cpp dense_test.cpp dynamics_test.cpp field_test.cpp
           force_test.cpp gauge_file_test.cpp layout_test.cpp lifetime_test.cpp link_measure_test.cpp one_rank_test.cpp
           operator_test.cpp plane_wave_test.cpp pyquda_test.cpp quark_measure_test.cpp refusal_test.cpp solve_test.cpp
-          staleness_test.cpp
+          one_flavour_test.cpp staleness_test.cpp tmlqcd_test.cpp
   LINK quiver_api_fixture)
 
 # The tests that repeat one thing many times gain nothing from more ranks.

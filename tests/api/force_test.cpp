@@ -77,6 +77,35 @@ TEST_F(QuarkForce, OfWilsonAndCloverQuarks) {
     }
 }
 
+TEST_F(QuarkForce, TakesTheSolutionsThatASolveHasLeftOnTheDevice) {
+  start(QUDA_CLOVER_WILSON_DSLASH, QUDA_MATPC_ODD_ODD_ASYMMETRIC, 1);
+  param.inv_type = QUDA_CG_INVERTER;
+  param.solve_type = QUDA_NORMOP_PC_SOLVE;
+  const Spinor solution = invert(x[0]);
+  const auto kick = [&](void* momenta) {
+    computeCloverForceQuda(momenta, 0.3, nullptr, nullptr, residues.data(), -param.kappa * param.kappa,
+                           -param.kappa * csw / 8, 1, 0, nullptr, &gauge, &param);
+  };
+  param.use_resident_solution = 1;
+  param.use_init_guess = QUDA_USE_INIT_GUESS_YES;
+  EXPECT_TRUE(refused([&] { invert(x[0]); }, {"use_resident_solution", "make_resident_solution"}));
+  param.use_init_guess = QUDA_USE_INIT_GUESS_NO;
+  param.make_resident_solution = 1;
+  invertQuda(nullptr, mine[0].data(), &param);
+  expect_force(
+      background->links,
+      [&](const HostLinks& links) {
+        const reference::Background fields = fields_of(links);
+        return -residues[0] * norm2(reference::Operator(fields, param).mat(solution));
+      },
+      0.3, kick);
+
+  param.make_resident_solution = 0;
+  param.use_init_guess = QUDA_USE_INIT_GUESS_YES;
+  EXPECT_TRUE(same_bits(invert(x[0]).values, solution.values));
+  EXPECT_EQ(param.iter, 0);
+}
+
 TEST_F(QuarkForce, OfTmlqcdsDeterminantRatioAndDoublet) {
   param.gamma_basis = QUDA_CHIRAL_GAMMA_BASIS;
   param.evmax = 1.7;

@@ -50,7 +50,7 @@ TEST_F(OnOneRank, ANullPointerIsEveryonesError) {
 
 TEST_F(OnOneRank, SoIsAMemberThatOnlyThatRankReads) {
   QudaInvertParam odd = param;
-  if (is_the_one()) odd.dirac_order = QUDA_QDPJIT_DIRAC_ORDER;
+  if (is_the_one()) odd.dirac_order = QUDA_LEX_DIRAC_ORDER;
   Spinor psi = ranks().local(source());
   expect_the_same_error([&] { invertQuda(psi.data(), psi.data(), &odd); }, "dirac_order");
   if (!on_one_rank()) {

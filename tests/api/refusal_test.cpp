@@ -82,8 +82,8 @@ TEST_F(Refusals, NameAnUnsupportedValueAndWhatWouldWork) {
   EXPECT_TRUE(load_is_refused([](auto& g) { g.anisotropy = -2; }, {"anisotropy is -2", "positive"}));
   EXPECT_TRUE(load_is_refused([](auto& g) { g.i_mu = 0.5; }, {"i_mu is 0.5"}));
   EXPECT_TRUE(load_is_refused([](auto& g) { g.struct_size = 8; }, {"struct_size is 8"}));
-  EXPECT_TRUE(solve_is_refused([](auto& p) { p.dslash_type = QUDA_MOBIUS_DWF_EOFA_DSLASH; },
-                               {"QUDA_MOBIUS_DWF_EOFA_DSLASH", "QUDA_CLOVER_WILSON_DSLASH"}));
+  EXPECT_TRUE(solve_is_refused([](auto& p) { p.dslash_type = QUDA_COVDEV_DSLASH; },
+                               {"QUDA_COVDEV_DSLASH", "QUDA_CLOVER_WILSON_DSLASH"}));
   EXPECT_TRUE(solve_is_refused([](auto& p) { p.inv_type = QUDA_GMRESDR_SH_INVERTER; },
                                {"QUDA_GMRESDR_SH_INVERTER", "QUDA_CG_INVERTER"}));
   EXPECT_TRUE(solve_is_refused([](auto& p) { p.inv_type = QUDA_CG_INVERTER; }, {"Hermitian", "QUDA_DIRECT_PC_SOLVE"}));

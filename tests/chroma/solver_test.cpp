@@ -1,6 +1,10 @@
 // The calls of Chroma's Wilson and clover solvers, with the parameters that they set. Solutions are judged as Chroma
 // judges them, by its own operator on the odd sites, which is written out here.
 #include "api/fixture.hpp"
+#include "core/geometry.hpp"
+
+#include <deque>
+#include <numeric>
 
 namespace quiver::test {
 namespace {
@@ -250,18 +254,62 @@ TEST_F(Chroma, FreeingNothingIsHarmless) {
   EXPECT_TRUE(accepted(m(invert(b)), b));
 }
 
-TEST_F(Chroma, TheOrdersOfQdpJitAreRefusedByName) {
+// QDP-JIT reverses the order of a field's indices, so that the site runs fastest. Each index here has its length.
+std::vector<double> reversed(const void* array, const std::vector<std::size_t>& lengths) {
+  std::vector<double> result(std::reduce(lengths.begin(), lengths.end(), std::size_t{1}, std::multiplies()));
+  for (std::size_t from = 0; from < result.size(); from++) {
+    std::size_t to = 0;
+    for (std::size_t rest = from, k = lengths.size(); k-- > 0; rest /= lengths[k])
+      to = to * lengths[k] + rest % lengths[k];
+    result[to] = static_cast<const double*>(array)[from];
+  }
+  return result;
+}
+
+TEST_F(Chroma, OnQdpJitEverythingStaysOnTheDevice) {
   construct(QUDA_CLOVER_WILSON_DSLASH);
-  Spinor b = ranks().local(source(Sites::odd));
-  Spinor x = b;
+  destroy();
   gauge.gauge_order = QUDA_QDPJIT_GAUGE_ORDER;
   param.clover_order = QUDA_QDPJIT_CLOVER_ORDER;
-  EXPECT_TRUE(refused([&] { loadGaugeQuda(reference::QdpLinks(background->links).data(), &gauge); },
-                      {"gauge_order", "QUDA_QDPJIT_GAUGE_ORDER"}));
-  EXPECT_TRUE(refused([&] { loadCloverQuda(background->clover->data(), nullptr, &param); },
-                      {"clover_order", "QUDA_QDPJIT_CLOVER_ORDER"}));
   param.dirac_order = QUDA_QDPJIT_DIRAC_ORDER;
-  EXPECT_TRUE(refused([&] { invertQuda(x.data(), b.data(), &param); }, {"dirac_order", "QUDA_QDPJIT_DIRAC_ORDER"}));
+  reference::QdpLinks links(ranks().local(background->links));
+  EXPECT_TRUE(refused([&] { loadGaugeQuda(links.data(), &gauge); }, {"location", "QUDA_CUDA_FIELD_LOCATION"}));
+  gauge.location = param.clover_location = param.input_location = param.output_location = QUDA_CUDA_FIELD_LOCATION;
+
+  const auto sites = static_cast<std::size_t>(volume_of(local));
+  std::deque<DeviceArray> arrays;
+  std::array<void*, 4> directions{};
+  for (int mu = 0; mu < 4; mu++)
+    directions.at(mu) = arrays.emplace_back(reversed(static_cast<void**>(links.data())[mu], {sites, 9, 2})).data();
+  loadGaugeQuda(directions.data(), &gauge);
+
+  const Clover term = ranks().local(*background->clover);
+  std::vector<double> diagonal;
+  std::vector<reference::Complex> below;
+  for (std::size_t n = 0; n < 2 * sites; n++) {
+    const auto block = clover_block(term, static_cast<reference::Index>(n / 2), static_cast<int>(n % 2));
+    for (int row = 0; row < 6; row++) {
+      diagonal.push_back(block(row, row).real());
+      for (int column = 0; column < row; column++) below.push_back(block(row, column));
+    }
+  }
+  std::array clover{arrays.emplace_back(reversed(below.data(), {sites, 2, 15, 2})).data(),
+                    arrays.emplace_back(reversed(diagonal.data(), {sites, 2, 6})).data()};
+  loadCloverQuda(clover.data(), clover.data(), &param);
+
+  const Spinor b = source(Sites::odd);
+  Spinor x = ranks().local(b);
+  std::vector<reference::Complex> whole(12 * sites, 7);
+  std::ranges::copy(x.values, whole.begin() + std::ssize(x.values));
+  std::vector<double> planes = reversed(whole.data(), {sites, 4, 3, 2});
+  DeviceArray solution(planes);
+  set_solver(QUDA_BICGSTAB_INVERTER);
+  invertQuda(solution.data(), DeviceArray(planes).data(), &param);
+  solution.copy_to(planes.data());
+  const std::vector<double> found = reversed(planes.data(), {2, 3, 4, sites});
+  std::copy_n(&found[12 * sites], 12 * sites, reinterpret_cast<double*>(x.values.data()));
+  EXPECT_EQ(found.front(), 7);
+  EXPECT_TRUE(accepted(m(ranks().gather(std::move(x))), b));
 }
 
 } // namespace

@@ -76,6 +76,30 @@ TEST_F(Eigenvalues, OfTheCloverNormalOperatorAreThoseOfItsMatrix) {
 }
 
 // As tmLQCD checks the range of a rational function.
+TEST_F(Eigenvalues, OfGamma5TimesTheOperatorAreRealAndOfEitherSign) {
+  eig.compute_gamma5 = QUDA_BOOLEAN_TRUE;
+  eig.use_norm_op = QUDA_BOOLEAN_FALSE;
+  eig.spectrum = QUDA_SPECTRUM_SM_EIG;
+  eig.n_conv = 4;
+  eig.n_kr = 40;
+  for (const auto action : {QUDA_CLOVER_WILSON_DSLASH, QUDA_STAGGERED_DSLASH}) {
+    load(action, {2, 2, 2, 2});
+    const auto turned = [&](const Spinor& v) {
+      Spinor image = factor(v);
+      if (v.spins == 4) return reference::gamma5(param.gamma_basis) * image;
+      for (std::size_t i = image.values.size() / 2; i < image.values.size(); i++) image.values[i] *= -1;
+      return image;
+    };
+    Values all = dense_spectrum(turned, source(), true);
+    std::ranges::sort(all, {}, [](std::complex<double> z) { return std::abs(z); });
+    const Pairs pairs = eigensolve();
+    for (int k = 0; k < eig.n_conv; k++) {
+      EXPECT_NEAR(std::abs(pairs.values[k]), std::abs(all[k]), 1e-8);
+      EXPECT_LT(norm2(turned(pairs.vectors[k]) - pairs.values[k] * pairs.vectors[k]), 1e-16);
+    }
+  }
+}
+
 TEST_F(Eigenvalues, ComeWithoutVectorsIfThereIsNoArray) {
   load(QUDA_ASQTAD_DSLASH, {2, 2, 2, 4});
   use_even_odd();
@@ -299,7 +323,7 @@ TEST_F(Eigenvalues, ThatMakeNoSenseAreRefused) {
   refuses([&] { eig.eig_type = QUDA_EIG_INVALID; }, {"eig_type is not set"});
   refuses([&] { eig.eig_type = QUDA_EIG_BLK_TR_LANCZOS, eig.block_size = 0; }, {"block_size is 0"});
   refuses([&] { eig.use_poly_acc = QUDA_BOOLEAN_TRUE, eig.a_min = 5, eig.a_max = 4; }, {"a_min is 5", "a_max is 4"});
-  refuses([&] { eig.compute_gamma5 = QUDA_BOOLEAN_TRUE; }, {"compute_gamma5", "not supported"});
+  refuses([&] { eig.compute_gamma5 = QUDA_BOOLEAN_TRUE; }, {"compute_gamma5", "use_norm_op"});
   refuses([&] { eig.compute_svd = QUDA_BOOLEAN_TRUE, eig.use_norm_op = QUDA_BOOLEAN_FALSE; }, {"use_norm_op"});
   refuses([&] { eig.invert_param = nullptr; }, {"invert_param is null"});
   refuses([&] { eig.struct_size = 8; }, {"struct_size is 8"});

@@ -1,6 +1,6 @@
 # The interface's objects, since libquda.so hides the error handler.
 quiver_suite(milc_test SOURCES c_client.c clover_test.cpp deflation_test.cpp dynamics_test.cpp gauge_test.cpp
-                     measure_test.cpp staggered_test.cpp LINK quiver_interface quiver_reference)
+                     measure_test.cpp multigrid_test.cpp staggered_test.cpp LINK quiver_interface quiver_reference)
 set_target_properties(milc_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 set_source_files_properties(c_client.c PROPERTIES COMPILE_OPTIONS -Wpedantic SKIP_PRECOMPILE_HEADERS ON)
 foreach(ranks 2 4)

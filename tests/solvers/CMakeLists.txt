@@ -1,6 +1,6 @@
 quiver_suite(solver_tests
   SOURCES block_test.cpp cases_test.cpp contract_test.cpp history_test.cpp indirect_test.cpp memory_test.cpp
-          multi_shift_test.cpp precision_test.cpp tuning_test.cpp
+          multi_shift_test.cpp precision_test.cpp recycling_test.cpp tuning_test.cpp
   LINK quiver_api_fixture)
 
 set(split --gtest_filter=*/Contract.ReachesTheTrueResidual*:*/Contract.SolvesARaggedBatch*:Schwarz.*:Shifts.OfWilson*:Chrono.Spans*)

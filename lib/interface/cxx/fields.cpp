@@ -2,7 +2,8 @@
 #include "blas/blas.hpp"
 #include "fields/field_transfer.hpp"
 #include "gauge/observables.hpp"
-#include "interface/file_links.hpp"
+#include "quarks/arrays.hpp"
+#include "quarks/link_files.hpp"
 
 #include "interface/cxx/states.hpp"
 
@@ -13,28 +14,13 @@ namespace {
 
 constexpr SpinorLayout natural_order{.order = SiteOrder::natural};
 
-// Copies slice `from` of one vector into slice `to` of another, on the parities that the first has.
-void copy_slice(Field& out, int to, const Field& in, int from) {
-  for (const Parity parity : {Parity::even, Parity::odd}) {
-    if (index_of(parity) >= in.shape().parities) continue;
-    Field slice = out.parity(parity).unfolded()[to];
-    blas::copy(slice, (in.shape().parities == 2 ? in.parity(parity) : in).unfolded()[from]);
-  }
-}
-
 } // namespace
 
 std::vector<std::complex<double>> natural_array(const Field& vector) {
-  const Shape shape = vector.shape();
-  const std::size_t each = std::size_t{1} * shape.cell * vector.lattice().volume();
-  std::vector<std::complex<double>> values(each * shape.cells);
-  const Shape flat{shape.cell, 2};
-  Field slice = shape == flat ? vector : Field(vector.lattice(), flat, vector.format(), 1);
-  if (shape.parities == 1) blas::zero(slice);
-  for (int s = 0; s < shape.cells; s++) {
-    if (shape != flat) copy_slice(slice, 0, vector, s);
-    download(&values[s * each], slice, 0, natural_order);
-  }
+  const Field whole = with_odd_zeros(vector);
+  std::vector<std::complex<double>> values(std::size_t{1} * whole.shape().cell * whole.shape().cells *
+                                           whole.lattice().volume());
+  download(values.data(), whole, 0, natural_order);
   return values;
 }
 
@@ -46,7 +32,6 @@ namespace {
 using detail::Access;
 using detail::on_all_ranks;
 
-using detail::copy_slice;
 using detail::natural_order;
 constexpr int most_vectors = 128;
 
@@ -121,9 +106,9 @@ Links::Links(const Lattice& lattice, std::span<const std::complex<double>> value
 Links::Links(const Context& context, const std::string& path) {
   quiver::Context& inner = Access::state(context)->context;
   on_all_ranks(inner, "Links", [&] {
-    const GaugeHeader header = api::header_on_all_ranks(inner.comm, path);
+    const GaugeHeader header = header_on_all_ranks(inner.comm, path);
     const Lattice lattice(context, header.extents);
-    const GaugeField field = api::links_of_file(Access::state(lattice)->lattice, header);
+    const GaugeField field = links_of_file(Access::state(lattice)->lattice, header);
     state_ = std::make_shared<detail::LinksState>(detail::LinksState{lattice, field, quiver::plaquette(field).all});
   });
 }
@@ -159,13 +144,7 @@ void Vectors::set(int k, std::span<const std::complex<double>> values) {
     require_vector(field, k);
     const Shape shape = field.shape();
     require_size(field.lattice(), values.size(), shape.cell * shape.cells, "a vector");
-    if (shape.cells == 1) return upload(field, k, values.data(), natural_order);
-    Field vector = field[k];
-    Field slice(field.lattice(), {shape.cell, 2}, field.format(), 1);
-    for (int s = 0; s < shape.cells; s++) {
-      upload(slice, 0, &values[s * (values.size() / shape.cells)], natural_order);
-      copy_slice(vector, s, slice, 0);
-    }
+    upload(field, k, values.data(), natural_order);
   });
 }
 

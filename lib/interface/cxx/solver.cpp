@@ -8,7 +8,6 @@ using detail::Access;
 using detail::on_all_ranks;
 
 std::string cxx_name(std::string_view member) {
-  if (member == "multigrid") return "Method::multigrid";
   return std::string(member == "action" ? "the operator" : member == "deflate" || member == "count" ? "modes" : member);
 }
 
@@ -59,22 +58,23 @@ Solver solver_on(const Operator& matrix, const std::function<void(SolverSpec&, q
 
 void choose_method(SolverSpec& spec, Method method) {
   if (method == Method::multigrid) return use_multigrid(spec);
-  require(method == Method::cg || method == Method::bicgstab, "there is no method {}; choose cg, bicgstab or multigrid",
-          static_cast<int>(method));
+  if (method == Method::low_modes) return use_two_level(spec, {two_level::Kind::modes});
+  require(method == Method::cg || method == Method::bicgstab,
+          "there is no method {}; choose cg, bicgstab, multigrid or low_modes", static_cast<int>(method));
   spec.method = method == Method::cg ? quiver::Method::cg : quiver::Method::bicgstab;
 }
 
 Report solve_from(Guess guess, const Solver& handle, Vectors& x, const Vectors& b, double tolerance,
                   int max_iterations) {
-  const quiver::Solver& kept = Access::state(handle)->solver;
-  const Quarks& quarks = kept.quarks();
+  quiver::Solver& solver = Access::state(handle)->solver;
+  const Quarks& quarks = solver.quarks();
   SolveReport report;
   on_all_ranks(quarks.context(), "Solver::solve", [&] {
-    SolverSpec spec = kept.spec();
+    SolverSpec spec = solver.spec();
     spec.tolerance = tolerance;
     spec.max_iterations = max_iterations;
     spec.guess = guess;
-    quiver::Solver solver(quarks, spec, cxx_name, kept.kept());
+    solver.respecify(spec, cxx_name);
     Field& solutions = Access::state(x)->field;
     const Field& sources = Access::state(b)->field;
     const bool on_walls = quarks.walls() != nullptr && sources.shape().cells == 1;
@@ -120,6 +120,18 @@ Operator Operator::mobius(const Links& links, double mass, double m5, int ls, do
                      time);
 }
 
+Operator Operator::mobius(const Links& links, double mass, double m5, std::span<const std::complex<double>> b5,
+                          std::span<const std::complex<double>> c5, TimeBoundary time) {
+  return operator_on(links,
+                     {.kind = QuarkKind::mobius,
+                      .mass = mass,
+                      .m5 = m5,
+                      .ls = static_cast<int>(b5.size()),
+                      .b5 = {b5.begin(), b5.end()},
+                      .c5 = {c5.begin(), c5.end()}},
+                     time);
+}
+
 Operator Operator::laplace(const Links& links, int directions) {
   return operator_on(links, {.kind = QuarkKind::laplace, .directions = directions});
 }
@@ -145,8 +157,25 @@ Reason Report::reason(int k) const {
 Solver::Solver(const Operator& matrix, Method method)
     : Solver(solver_on(matrix, [&](SolverSpec& spec, quiver::Context&) { choose_method(spec, method); })) {}
 
+Solver::Solver(const Operator& matrix, int sources)
+    : Solver(solver_on(matrix, [&](SolverSpec& spec, quiver::Context&) {
+        spec.automatic = true;
+        spec.sources = sources;
+      })) {}
+
+Solver Solver::loaded(const Operator& matrix, const std::string& vector_file) {
+  return solver_on(matrix, [&](SolverSpec& spec, quiver::Context&) {
+    require(!vector_file.empty(), "the name of the vector file is empty");
+    spec.automatic = true;
+    use_vector_file(spec, Access::state(matrix)->quarks.traits(), vector_file, "vector_file");
+  });
+}
+
 Solver Solver::multigrid(const Operator& matrix, const std::string& vector_file, const std::string& settings_file) {
   return solver_on(matrix, [&](SolverSpec& spec, quiver::Context& context) {
+    require(settings_file.empty() || Access::state(matrix)->quarks.traits().coarsenable,
+            "settings_file is '{}', but multigrid for {} quarks has no settings", settings_file,
+            Access::state(matrix)->quarks.traits().name);
     MultigridSpec files{.vector_file = vector_file};
     context.comm.fail_together([&] {
       if (!settings_file.empty()) files.settings = mg::load_settings(settings_file);
@@ -187,6 +216,8 @@ void Solver::save_settings(const std::string& path) const {
     solver.kept().hierarchy->save_settings(path);
   });
 }
+
+std::string Solver::choice() const { return Access::state(*this)->solver.choice(); }
 
 std::size_t Solver::bytes() const { return Access::state(*this)->solver.bytes(); }
 

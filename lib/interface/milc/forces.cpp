@@ -97,10 +97,11 @@ void qudaCloverForce(void* momenta, double step, void** solutions, void** /*unus
     require(session.resident.has(QUDA_WILSON_LINKS) && session.resident.clover != nullptr,
             "no links or no clover term is resident; call qudaLoadGaugeField and qudaLoadCloverField first");
     std::vector<double> weights = agreed_numbers(comm, residues, count, "residues");
+    const Arrays given{pointers_of(solutions, count, "solution"), vector_layout(precision)};
     const WilsonForce force{{.kind = QuarkKind::clover, .from_plain_links = false, .kappa = kappa},
                             Parity::even,
                             {kappa, -8 * agreed_number(comm, ck, "ck")},
-                            {pointers_of(solutions, count, "solution"), vector_layout(precision)},
+                            given,
                             std::move(weights),
                             -agreed_number(comm, flavours, "the number of flavours") / 2};
     const double dt = agreed_number(comm, step, "the step");

@@ -26,8 +26,6 @@ std::vector<void*> halves_of(Session& session, void* const* vectors, int count, 
 
 namespace {
 
-constexpr int links_have_changed = -1;
-
 // A solve in single precision takes its true residuals in double, which costs little and reaches tighter tolerances.
 SolverSpec on_one_parity(SolverSpec spec, Session& session, const QudaInvertArgs_t& args) {
   spec.parities = 1;
@@ -36,18 +34,6 @@ SolverSpec on_one_parity(SolverSpec spec, Session& session, const QudaInvertArgs
   if (keep_single.empty() || keep_single == "0") spec.precision = Format::f64;
   return spec;
 }
-
-struct Results {
-  double* residual;
-  double* heavy_quark;
-  int* iterations;
-
-  void require_pointers() const {
-    require_pointer(residual, "the residual");
-    require_pointer(heavy_quark, "the heavy-quark residual");
-    require_pointer(iterations, "the iteration count");
-  }
-};
 
 void invert(Session& session, const LinkArrays& links, int precision, double mass, const QudaInvertArgs_t& args,
             double tol, double tol_hq, void** source_array, void** solution_array, int count, const Results& results,
@@ -68,9 +54,7 @@ void invert(Session& session, const LinkArrays& links, int precision, double mas
                                              : Solver(quarks, spec, milc_name);
         report = solve_and_record(solver, {{solutions, layout}, {sources, layout}, confirm});
       });
-  *results.residual = report.endings.back().true_residual;
-  *results.heavy_quark = report.endings.back().heavy_quark;
-  *results.iterations = report.iterations();
+  results.take(report);
 }
 
 void smear(Session& session, int precision, const double* coefficients, const void* links, const SmearedArrays& out) {

@@ -2,8 +2,30 @@
 #pragma once
 
 #include "interface/milc/link_cache.hpp"
+#include "interface/translate.hpp"
 
 namespace quiver::api::milc {
+
+// What MILC passes in the place of the iterations.
+inline constexpr int links_have_changed = -1;
+
+struct Results {
+  double* residual;
+  double* heavy_quark;
+  int* iterations;
+
+  void require_pointers() const {
+    require_pointer(residual, "the residual");
+    require_pointer(heavy_quark, "the heavy-quark residual");
+    require_pointer(iterations, "the iteration count");
+  }
+  // The residuals are those of the last source.
+  void take(const SolveReport& report) const {
+    *residual = report.endings.back().true_residual;
+    *heavy_quark = report.endings.back().heavy_quark;
+    *iterations = report.iterations();
+  }
+};
 
 OperatorSpec staggered_spec(const LinkArrays& links, double mass);
 // That of `evenodd`.

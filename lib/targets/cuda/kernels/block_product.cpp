@@ -25,8 +25,7 @@ struct Jobs {
   QUIVER_INLINE Jobs(const ProductArgs& args, int out_tiles, int source_tiles)
       : chunks((args.out_tiles() + out_tiles - 1) / out_tiles),
         groups((args.count + sources_in_tile * source_tiles - 1) / (sources_in_tile * source_tiles)),
-        count(args.matrices.blocks * chunks * groups),
-        shared(args.matrices.legs == warps || args.in_tiles() >= 2 * warps) {}
+        count(args.matrices.blocks * chunks * groups), shared(args.matrices.legs > 1 || args.in_tiles() >= 2 * warps) {}
 };
 
 __device__ __forceinline__ void multiply_add(float (&c)[4], float2 first, float2 second, float b0, float b1) {
@@ -55,13 +54,14 @@ __global__ __launch_bounds__(warps* warp_size) void product(const __grid_constan
   const int first_source = job % jobs.groups * sources_in_tile * source_tiles;
   const int first_out = job / jobs.groups % jobs.chunks * out_tiles;
   const int block = job / jobs.groups / jobs.chunks;
-  const bool by_legs = args.matrices.legs == warps;
+  const bool by_legs = args.matrices.legs > 1;
   const bool by_tiles = jobs.shared && !by_legs;
-  const int leg = by_legs ? warp : 0;
-  const int from = args.neighbour(block, leg);
 
   float sum[out_tiles][source_tiles][4] = {};
-  if (from != no_neighbour) {
+#pragma unroll 1
+  for (int leg = by_legs ? warp : 0; leg < args.matrices.legs; leg += warps) {
+    const int from = args.neighbour(block, leg);
+    if (from == no_neighbour) continue;
     // A ragged job repeats its last right-hand side and its last tile.
     const float4* x[source_tiles];
 #pragma unroll
