@@ -6,6 +6,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." >/dev/null && pwd -P)
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}
 build_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libeigen3-dev libfmt-dev libcli11-dev
   nlohmann-json3-dev libyaml-cpp-dev zlib1g-dev libxxhash-dev libgtest-dev libgmock-dev pkg-config dpkg-dev file)
+cmake_options=()
 
 say() { printf 'quiver: %s\n' "$*" >&2; }
 
@@ -61,6 +62,15 @@ choose_target() {
   say "using the $target target: $reason"
 }
 
+# Fills the virtual environment `venv`. Later builds include the Python package.
+use_python() {
+  venv=$root/build/venv
+  install_packages python3-dev python3-venv
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv" >&2
+  "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$root/python/requirements-dev.txt" >&2 </dev/null
+  cmake_options+=(-DQUIVER_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+}
+
 # build_preset PRESET CMAKE_TARGET...: installs, configures and builds in build/PRESET.
 build_preset() {
   local preset=$1 folder=$root/build/$1
@@ -70,8 +80,8 @@ build_preset() {
     flock 9 || true # under mpirun every rank comes here; some cluster file systems have no locks
     install_packages "${build_packages[@]}"
     cd "$root" || exit
-    if [[ ! -f $folder/build.ninja || -n ${QUIVER_WERROR:-} ]]; then
-      cmake --preset "$preset" ${QUIVER_WERROR:+"-DQUIVER_WERROR=$QUIVER_WERROR"}
+    if [[ ! -f $folder/build.ninja || -n ${QUIVER_WERROR:-} || ${#cmake_options[@]} -gt 0 ]]; then
+      cmake --preset "$preset" ${QUIVER_WERROR:+"-DQUIVER_WERROR=$QUIVER_WERROR"} "${cmake_options[@]}"
     fi
     cmake --build "$folder" --parallel "$jobs" --target "$@"
   ) 9>"$folder/.lock" >&2 </dev/null
