@@ -15,14 +15,15 @@ class Gcr {
 public:
   explicit Gcr(Progress& progress)
       : progress_(progress), r_(progress.residual()), length_(restart_length(r_, progress.settings())),
-        u_(r_.size(), blas::Matrix::Zero(length_, length_)), steps_(r_.size(), blas::Matrix::Zero(length_, 1)) {}
+        u_(r_.size(), blas::Matrix::Zero(length_, length_)), steps_(r_.size(), blas::Matrix::Zero(length_, 1)),
+        fall_(r_.size(), 1) {}
 
   void run() {
     Scalars rr;
     while (const Mask live = progress_.next(rr, [this](const Mask& due) { settle(due); })) {
       if (used_ == length_ || progress_.restarted()) {
         settle(live.without(progress_.refreshed()));
-        used_ = progress_.restarted() ? 0 : recycle(live);
+        used_ = kept_ = progress_.restarted() ? 0 : recycle(live);
       }
       retrace(progress_.refreshed());
       extend(live);
@@ -76,8 +77,20 @@ private:
     };
     rotate(z_, of_z);
     rotate(w_, of_w);
-    ww_.assign(kept, 1);
+    ww_.assign(kept, Scalars(r_.size(), 1));
     return kept;
+  }
+
+  // A residual that has hardly moved is nearly the last direction again, and the rounding errors of such a basis would
+  // stay in the vectors kept. The last image extends the same space (Jiranek and Rozloznik, Numer. Algorithms 53,
+  // 2010).
+  void leave_the_residual(const Mask& live) {
+    constexpr double least_fall = 0.2;
+    Scalars of_r(r_.size(), 1);
+    Scalars of_w(r_.size(), 0);
+    for (const int k : live)
+      if (fall_[k] < least_fall) of_r[k] = 0, of_w[k] = 1 / std::sqrt(ww_[used_ - 1][k]);
+    blas::axpbyz(z_[used_], of_r, r_, of_w, w_[used_ - 1], live);
   }
 
   void extend(const Mask& live) {
@@ -86,14 +99,21 @@ private:
       preconditioner->apply(progress_.matrix(), z_[used_], r_, live);
     else
       blas::copy(z_[used_], r_, live);
+    if (progress_.settings().recycled > 0 && used_ > kept_) leave_the_residual(live.without(progress_.refreshed()));
     progress_.matrix().apply(w_[used_], z_[used_], {live});
     if (used_ == 0) return;
+    for (const int k : live) u_[k].col(used_).setZero();
+    orthogonalise_newest(live);
+    if (progress_.settings().recycled > 0) orthogonalise_newest(live); // or the errors grow from restart to restart
+  }
+
+  void orthogonalise_newest(const Mask& live) {
     blas::Set newest{w_[used_]};
     blas::Matrices overlap = blas::dot_block(in_use(w_), newest, live);
     for (const int k : live)
       for (int i = 0; i < used_; i++) {
-        u_[k](i, used_) = overlap[k](i, 0) / ww_[i][k];
-        overlap[k](i, 0) = -u_[k](i, used_);
+        overlap[k](i, 0) = -(overlap[k](i, 0) / ww_[i][k]);
+        u_[k](i, used_) -= overlap[k](i, 0);
       }
     blas::caxpy_block(newest, overlap, in_use(w_), live);
   }
@@ -105,6 +125,7 @@ private:
     blas::caxpy(r_, -alpha, w_[used_], live);
     for (const int k : live) {
       steps_[k](used_, 0) = alpha[k];
+      fall_[k] = std::norm(sums.dot[k]) / (sums.x_norm2[k] * sums.y_norm2[k]);
       rr[k] = std::abs(sums.y_norm2[k] - std::norm(sums.dot[k]) / sums.x_norm2[k]);
     }
     blas::zero(z_[used_], systems.without(live)); // it may not be finite
@@ -131,11 +152,13 @@ private:
   Field& r_;
   const int length_;
   int used_ = 0;
+  int kept_ = 0; // of those, from before the restart
   blas::Set z_;
   blas::Set w_;
   std::vector<Scalars> ww_;
   blas::Matrices u_;
   blas::Matrices steps_; // taken along each w, and not yet in x
+  Scalars fall_;         // the share of |r|^2 that the last step took away
 };
 
 } // namespace

@@ -64,7 +64,8 @@ Plan with_blocks(const Field& like, const eig::ModeCount& count, const Request& 
                           static_cast<double>(volume_of(blocks.block));
   const double columns = static_cast<double>(colours * like.vector_bytes());
   const double probing = 2.0 * numbers * WideOperator::colours_for(coarse);
-  constexpr double applications_in_fold = 100; // with the coarse level's share
+  // With the coarse level's share. The large blocks of a long reach hold the low modes less well.
+  const double applications_in_fold = request.reach > 1 ? 300 : 100;
   return {vectors, blocks,
           search_time(like, vectors, vectors.most_blocks * eig::rough_block) + probing * application_time(like),
           applications_in_fold * application_time(like), std::max(search_bytes(like, vectors), 4 * columns + matrices)};

@@ -94,9 +94,9 @@ TEST_F(BadInput, OptionsOfAnotherAction) {
 
 TEST_F(BadInput, Multigrid) {
   const std::string multigrid = wilson + "--solver mg ";
-  refused("pion a --action hisq --mass 0.1 --solver mg", {"--solver mg", "hisq", "wilson, clover"});
+  refused("pion a --action hisq --mass 0.1 --solver mg --mg-save-settings s", {"--mg-save-settings"});
   for (const std::string& option : words("--mg-settings --mg-save-settings --mg-vectors --mg-save-vectors")) {
-    refused(wilson + option + " s", {option, "--solver mg", "bicgstab"});
+    refused(wilson + "--solver bicgstab " + option + " s", {option, "--solver mg", "bicgstab"});
     refused(multigrid + option + " nowhere/s", {"nowhere"});
     refused(multigrid + option + " a", {"'a'"});
   }

@@ -20,7 +20,7 @@ protected:
 
 TEST_F(PionStart, DeflationSavesIterationsAndItsModesAreKept) {
   const std::string quarks = "a --action staggered --mass 0.005 --json --use block=off ";
-  const nlohmann::json plain = run("pion " + quarks).json();
+  const nlohmann::json plain = run("pion " + quarks + "--solver cg").json();
   const nlohmann::json deflated = run("pion " + quarks + "--deflate 32 --save-modes m").json();
   EXPECT_EQ(deflated.at("deflate"), 32);
   EXPECT_GT(deflated.at("setup_seconds"), 0);

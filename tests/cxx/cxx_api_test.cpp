@@ -79,7 +79,6 @@ TEST_P(EveryAction, C33IsRightOnEveryTimeSlice) {
   const std::vector sources{point_source(twins, {0, 0, 0, 0}), 1e-40 * point_source(twins, {1, 0, 1, 29})};
   const std::vector exact{expansion(twins, sources[0], 60), expansion(twins, sources[1], 60)};
   for (const Method method : {Method::cg, Method::bicgstab, Method::multigrid}) {
-    if (method == Method::multigrid && reference::is_staggered(twins.param)) continue;
     SCOPED_TRACE(static_cast<int>(method));
     Vectors x(twins.matrix, 2);
     EXPECT_TRUE(Solver(twins.matrix, method).solve(x, twins.batch(sources), 1e-10).converged());
@@ -235,8 +234,6 @@ TEST(CxxApi, BadArgumentsThrowAndChangeNothing) {
   EXPECT_THAT([&] { Vectors(twins.matrix, 129); }, Refuses("129", "128"));
   EXPECT_THAT([&] { (void)x.get(1); }, Refuses("vector 1", "batch of 1"));
   EXPECT_THAT([&] { x.set(0, Array(context.rank() == 0 ? 3 : x.local_size())); }, Refuses("has 3 complex numbers"));
-  EXPECT_THAT([&] { Solver(staggered, Method::multigrid); },
-              Refuses("Method::multigrid", "staggered", "wilson, clover"));
   EXPECT_THAT([&] { (void)solver.solve(x, b, 0); }, Refuses("tolerance is 0"));
   EXPECT_THAT([&] { (void)solver.solve(x, b, 0.1, -2); }, Refuses("max_iterations is -2"));
   EXPECT_THAT(solve_for(x), Refuses("the same vectors"));

@@ -12,7 +12,7 @@ TEST_F(Recycling, GmresDrLosesLittleToItsRestarts) {
   param.mass = 0.01;
   param.inv_type = QUDA_GCR_INVERTER;
   param.cuda_prec_sloppy = QUDA_SINGLE_PRECISION;
-  param.maxiter = 5000;
+  param.maxiter = 10000;
   load(QUDA_STAGGERED_DSLASH, {2, 2, 4, 4});
   const auto iterations = [&] {
     const Spinors b = noises(2);
@@ -24,7 +24,7 @@ TEST_F(Recycling, GmresDrLosesLittleToItsRestarts) {
   param.n_ev = 10;
   const int restarted = iterations();
   param.inv_type = QUDA_GMRESDR_INVERTER;
-  EXPECT_LT(iterations(), 0.5 * restarted);
+  EXPECT_LT(iterations(), 0.1 * restarted);
   param.n_ev = 20;
   EXPECT_TRUE(refused([&] { invert(source()); }, {"n_ev is 20", "max_search_dim is 20"}));
 }
