@@ -95,9 +95,9 @@ private:
 };
 
 // As in MILC, the odd sites go first, and the functional is the mean of those after each half.
-GaugeQuality relax_both_parities(GaugeRotation& rotation, double factor) {
-  const GaugeQuality odd = rotation.relax(Parity::odd, factor);
-  return mean_of({odd, rotation.relax(Parity::even, factor)});
+GaugeQuality relax_both_parities(GaugeRotation& rotation, const GaugeFixing& how) {
+  const GaugeQuality first = rotation.relax(how.first, how.relaxation);
+  return mean_of({first, rotation.relax(opposite(how.first), how.relaxation)});
 }
 
 } // namespace
@@ -116,7 +116,7 @@ FixedGauge fix_gauge(const GaugeField& links, const GaugeFixing& how,
   int steps = 0;
   bool converged = how.bounds_theta && last.theta < how.tolerance;
   while (!converged && steps < how.max_steps) {
-    const GaugeQuality now = ascent ? ascent->step() : relax_both_parities(rotation, how.relaxation);
+    const GaugeQuality now = ascent ? ascent->step() : relax_both_parities(rotation, how);
     if (++steps % rounding_interval == 0) rotation.remove_rounding_errors();
     if (watch) watch(steps, now);
     converged = how.bounds_theta ? now.theta < how.tolerance && measured().theta < how.tolerance

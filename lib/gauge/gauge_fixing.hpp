@@ -13,8 +13,9 @@ struct GaugeFixing {
   double tolerance = 1e-14; // with 0 all steps are run
   bool bounds_theta = true; // or else the functional's change in one step
   int max_steps = 20000;
-  double relaxation = 1.7;  // from 1 to below 2
-  double first_step = 0.08; // of the first line search
+  double relaxation = 1.7;    // from 1 to below 2
+  double first_step = 0.08;   // of the first line search
+  Parity first = Parity::odd; // to be relaxed. It decides which copy is reached: MILC's, or with even Chroma's
 };
 
 struct [[nodiscard]] FixedGauge {

@@ -109,7 +109,8 @@ void flow(Session& session, const QudaGaugeSmearParam* param, QudaGaugeObservabl
 int fix_links(const char* function, void* links, FixingMethod method, unsigned direction, unsigned steps,
               unsigned print_interval, double parameter, double tol, unsigned stop_on_theta, QudaGaugeParam* param) {
   in_session(function, param, [&](Session& session, QudaGaugeParam& p) {
-    const GaugeFixing how = fixing_of(session.context.comm, method, direction, steps, parameter, tol, stop_on_theta);
+    GaugeFixing how = fixing_of(session.context.comm, method, direction, steps, parameter, tol, stop_on_theta);
+    how.first = Parity::even;
     p.use_resident_gauge = links == nullptr ? p.use_resident_gauge : 0;
     p.return_result_gauge = links != nullptr ? 1 : 0;
     require(value_or(p.anisotropy, 1.0) == 1, "anisotropy is {}; a gauge is fixed on links without one", p.anisotropy);
