@@ -5,6 +5,7 @@
 #include "quarks/to_settings.hpp"
 #include "runtime/context.hpp"
 #include "solvers/batches.hpp"
+#include "solvers/iteration_time.hpp"
 #include "solvers/solve.hpp"
 
 namespace quiver {
@@ -69,17 +70,22 @@ void Solver::set_up_two_level(double folds) {
 // Multigrid's figures are those of clover quarks in docs/performance.md, in iterations of BiCGStab on a batch.
 std::optional<SetUpCost> Solver::offer(double plain_time, double folds) {
   constexpr double hierarchy_set_up = 3500;
+  constexpr double hierarchy_launches = 3e4;
   constexpr double hierarchy_fold = 6;
   constexpr double worth_counting_modes = 3000;
   const Field like = iterated_vectors(Format::i16, 0);
   const double application = two_level::application_time(like);
+  const double loss_in_small_batch =
+      iteration_time(like, {like.format()}, present_batch_, Sums::stay_on_device) / (present_batch_ * application);
   if (cannot_set_up_ || plain_time < worth_counting_modes * application) return {};
   try {
     if (spec_.two_level || !quarks_.traits().coarsenable) {
       if (!plan_)
-        with_deflated_matrix(
-            [&](const LinearOperator& matrix) { plan_ = plan_for(matrix, like, two_level_request(), folds); });
-      return plan_ ? std::optional(SetUpCost{plan_->set_up_time, plan_->fold_time}) : std::nullopt;
+        with_deflated_matrix([&](const LinearOperator& matrix) {
+          plan_ = plan_for(matrix, like, two_level_request(), loss_in_small_batch * folds);
+        });
+      return plan_ ? std::optional(SetUpCost{plan_->set_up_time, loss_in_small_batch * plan_->fold_time})
+                   : std::nullopt;
     }
     const mg::SiteShape site = like.shape().cell == 3 ? mg::colour_site : mg::spinor_site;
     double bytes = 0;
@@ -91,7 +97,8 @@ std::optional<SetUpCost> Solver::offer(double plain_time, double folds) {
     if (const double room = room_on_all_ranks(like); bytes > room)
       throw two_level::Unfit(fmt::format("multigrid needs {:.1f} GB on each rank, and {:.1f} are left; use more ranks",
                                          1e-9 * bytes, 1e-9 * room));
-    return SetUpCost{hierarchy_set_up * application, hierarchy_fold * application};
+    return SetUpCost{hierarchy_launches * launch_time(like.context()) + hierarchy_set_up * application,
+                     loss_in_small_batch * hierarchy_fold * application};
   } catch (const two_level::Unfit& error) {
     cannot_set_up_ = true;
     kept_.experience->reason = error.what();
@@ -186,9 +193,9 @@ SolveReport Solver::on_trial(Field& x, const Field& b, const SolverSettings& set
 
 std::string Solver::choice() const {
   const Experience& seen = *kept_.experience;
-  const std::string method = kept_.hierarchy  ? "multigrid"
-                             : seen.two_level ? seen.two_level->description()
-                                              : std::string(name_of(spec_.method));
+  std::string method = kept_.hierarchy  ? "multigrid"
+                       : seen.two_level ? seen.two_level->description()
+                                        : std::string(name_of(spec_.method));
   if (!spec_.automatic) return method;
   return fmt::format("{}: {}", method,
                      !seen.reason.empty() ? seen.reason

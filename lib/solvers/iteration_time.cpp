@@ -30,18 +30,24 @@ constexpr MachineTimes gpu_times{
 // Arithmetic sets these, and half precision does its own in single.
 constexpr MachineTimes host_times{0, 0, 0, 0, {0, 200, 0, 0}, {0, 200, 200, 20}, {0, 320, 320, 32}};
 
+const MachineTimes& times_of(const Context& context) { return context.device.info().is_gpu ? gpu_times : host_times; }
+
 } // namespace
+
+double launch_time(const Context& context) {
+  const MachineTimes& machine = times_of(context);
+  return machine.launches + (context.comm.size() > 1 ? machine.messages : 0);
+}
 
 double iteration_time(const Field& like, const Plan& plan, int sources, Sums sums) {
   constexpr double wilson_over_hisq = 2;
-  const Context& context = like.context();
-  const MachineTimes& machine = context.device.info().is_gpu ? gpu_times : host_times;
+  const MachineTimes& machine = times_of(like.context());
   const SiteTimes& site = plan.format == Format::i16   ? machine.half
                           : plan.format == Format::f32 ? machine.single
                                                        : machine.full;
   const double sites =
       (like.shape().cell == 3 ? 1 : wilson_over_hisq) * like.shape().slices() * like.lattice().volume();
-  const double wait = machine.launches + (context.comm.size() > 1 ? machine.messages : 0);
+  const double wait = launch_time(like.context());
   if (plan.block == 1)
     return wait + (sums == Sums::reach_host ? machine.host_sums : 0) + sites * (site.links + sources * site.cg_source);
   const double of_block = wait + machine.host_sums + machine.block_algebra +

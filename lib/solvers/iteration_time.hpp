@@ -18,5 +18,7 @@ enum class Sums { stay_on_device, reach_host };
 
 // For all the sources, on vectors of this lattice and shape.
 double iteration_time(const Field& like, const Plan& plan, int sources, Sums sums);
+// The part of that which no volume changes.
+double launch_time(const Context& context);
 
 } // namespace quiver

@@ -25,8 +25,10 @@ double search_bytes(const Field& like, const eig::RoughPlan& plan) {
 
 double search_time(const Field& like, const eig::RoughPlan& plan, double basis) {
   constexpr double dense_time = 5; // on the host, over the cube of the size
+  constexpr double launches = 1e4; // around the applications
   const double applications = plan.degree() * (basis + eig::rough_block * (plan.lead - 1));
-  return application_time(like) * (applications + 2 * pair_time * basis * basis) + dense_time * std::pow(basis, 3);
+  return launches * launch_time(like.context()) +
+         application_time(like) * (applications + 2 * pair_time * basis * basis) + dense_time * std::pow(basis, 3);
 }
 
 Plan with_modes(const Field& like, const eig::ModeCount& count, double modes) {

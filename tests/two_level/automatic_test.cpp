@@ -40,9 +40,9 @@ TEST_F(Automatic, SetsUpForALightQuarkOnlyIfEnoughSourcesAreToCome) {
 TEST_F(Automatic, SetsUpInTheEndIfSourcesKeepComing) {
   Solver solver(Quarks(staggered_at(0.02), links), for_sources(0), as_listed);
   int solves = 0;
-  for (; solves < 40 && solver.bytes() == 0; solves++) solve_noise(solver);
+  for (; solves < 200 && solver.bytes() == 0; solves++) solve_noise(solver);
   EXPECT_GT(solves, 1);
-  EXPECT_LT(solves, 40);
+  EXPECT_LT(solves, 200);
 }
 
 TEST_F(Automatic, SaysWhatWouldFitAndSolvesWithoutIt) {

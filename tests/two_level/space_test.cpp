@@ -125,7 +125,7 @@ TEST_F(TwoLevels, ASpaceIsSavedAndKnownAgain) {
     const int iterations = solve_noise(first).iterations;
     first.save_vectors(folder.path("space"));
     Solver second(quarks, with_space({}, folder.path("space")), as_listed);
-    EXPECT_NEAR(solve_noise(second).iterations, iterations, 1 + iterations / 10);
+    EXPECT_NEAR(solve_noise(second).iterations, iterations, 1 + 0.1 * iterations);
     EXPECT_EQ(second.choice(), first.choice());
     Solver elsewhere(Quarks(staggered_at(0.005), quenched(lattice, 2)), with_space(kind, folder.path("space")),
                      as_listed);
