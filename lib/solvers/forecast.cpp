@@ -107,7 +107,10 @@ Plan Forecast::fastest(const std::vector<Plan>& plans, const Task& task) {
   const auto dimension = static_cast<double>(eig::numbers_in(like_));
   Choice best = best_of({plans.front()}, task, at_best);
   double density = HUGE_VAL;
-  for (int steps = first_steps; steps <= most_steps && steps * step_time <= share * best.time; steps += steps / 2) {
+  // On a tiny lattice a step's wait for the host costs several iterations, and no guessed length would pay for any.
+  const double earned = 0.25 * task.spent * launch_time(like_.context());
+  const auto affords = [&](int steps) { return steps * step_time <= std::max(share * best.time, earned); };
+  for (int steps = first_steps; steps <= most_steps && affords(steps); steps += steps / 2) {
     const eig::Quadrature& known = rule(steps);
     if (known.nodes.size() < 2) break;
     best = best_of(plans, task, [&](const Plan& plan) { return iterations_by(known, dimension, plan, task); });
