@@ -10,13 +10,16 @@
 namespace quiver {
 namespace {
 
+int padded_face(const Stencil& stencil, const Geometry& g, int mu) {
+  return g.split[mu] ? padded(stencil.depth * g.half_face[mu]) : 0;
+}
+
 FaceBytes face_bytes(const Stencil& stencil, const Field& in, int count) {
   const Geometry& g = in.lattice().geometry();
   FaceBytes bytes{};
   for (int mu = 0; mu < 4; mu++)
-    if (g.split[mu])
-      bytes[mu] = static_cast<std::size_t>(padded(stencil.depth * g.half_face[mu])) *
-                  cell_bytes(in.format(), stencil.halo_cell) * count;
+    bytes[mu] =
+        static_cast<std::size_t>(padded_face(stencil, g, mu)) * cell_bytes(in.format(), stencil.halo_cell) * count;
   return bytes;
 }
 
@@ -119,8 +122,8 @@ void HopLaunch::pack(const FacePointers& places, FaceSet which) {
   PackArgs args{g, opposite(args_.parity), stencil_.depth, {}, args_.sign, args_.in, places, args_.halo_bytes};
   for (int part = 0; part < 8; part++) {
     const int mu = part / 2;
-    const bool is_packed = g.split[mu] && which != (mu == 0 ? FaceSet::rest : FaceSet::x);
-    args.start[part + 1] = args.start[part] + (is_packed ? padded(stencil_.depth * g.half_face[mu]) : 0);
+    const bool is_packed = which != (mu == 0 ? FaceSet::rest : FaceSet::x);
+    args.start[part + 1] = args.start[part] + (is_packed ? padded_face(stencil_, g, mu) : 0);
   }
   const int items = args.start[8];
   const double bytes = static_cast<double>(items) * args_.count *

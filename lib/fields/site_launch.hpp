@@ -42,16 +42,9 @@ template <class Formula> struct SiteArgs {
   }
 };
 
-template <class Formula> constexpr bool asks_to_stride() {
-  if constexpr (requires { Formula::strides; })
-    return Formula::strides;
-  else
-    return false;
-}
-
 template <class Formula> struct Each {
   using Args = SiteArgs<Formula>;
-  static constexpr bool strides = asks_to_stride<Formula>();
+  static constexpr bool strides = quiver::strides<Formula>(false);
   static QUIVER_INLINE void run(const Args& a, int item, int row) { a.at(item, row); }
 };
 

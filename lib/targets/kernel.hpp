@@ -94,14 +94,19 @@ template <class K> constexpr int longest_run_of() {
     return 1;
 }
 
-template <class K> constexpr bool strides() {
-  return !requires { requires !K::strides; };
+template <class K> constexpr bool strides(bool unless_stated = true) {
+  if constexpr (requires { K::strides; })
+    return K::strides;
+  else
+    return unless_stated;
 }
 
 // Each target defines these.
 void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, const void* args,
                   const LaunchRange& range, const LaunchParam& param);
 int resident_blocks(const CompiledKernel& kernel, const LaunchParam& param);
+// Keeps the compute stream busy for about as long as the host needs to queue so many launches behind this.
+void hold_for_launches(Device& device, int launches);
 // Queues a kernel that turns the limbs into numbers, in device or pinned memory.
 void finish_sums(Device& device, const SumTarget& sums, double* results);
 // Or one that adds the replicas, and writes the limbs that are not zero to `limbs`, as [value][limb]. Once the host can

@@ -3,6 +3,7 @@
 #include "comm/communicator.hpp"
 #include "core/log.hpp"
 #include "core/options.hpp"
+#include "targets/kernel.hpp"
 #include "tune/cache.hpp"
 #include "tune/fingerprint.hpp"
 #include "tune/profile.hpp"
@@ -170,11 +171,15 @@ private:
 
   // A trial during which any rank met a new kernel has timed that kernel's search, and serves only as a warm-up.
   double time(Tunable& tunable, const LaunchParam& param, int launches, const Communicator& ranks) {
+    // A kernel that is shorter than its launch would otherwise take the host's time, whatever its settings. In a whole
+    // procedure the host's time counts.
+    const bool queues_ahead = launches > 1 && tunable.space().has_shape;
     Event begin;
     Event end;
     while (true) {
       const std::size_t known = rows_.size();
       ranks.barrier();
+      if (queues_ahead) hold_for_launches(device_, launches);
       device_.record(begin);
       for (int i = 0; i < launches; ++i) tunable.launch(param);
       device_.record(end);

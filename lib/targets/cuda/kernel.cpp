@@ -57,6 +57,12 @@ __global__ void add_limbs(const __grid_constant__ MovedLimbs args) {
   cuda::add_term(args.to, row * args.per_row + v % args.per_row, {2 * lane + 1, pair.y});
 }
 
+__global__ void spin(const long long cycles) {
+  cuda::follow_last_kernel();
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
 // Whether the code that this device runs has follow_last_kernel. A newer device may run what was compiled for an older.
 bool kernels_wait(const Device& device) {
   thread_local std::pair<std::string, bool> known;
@@ -130,6 +136,12 @@ void start_kernel(Device& device, Stream stream, const CompiledKernel& kernel, c
   directed.backward = backward = !backward;
 
   cuda::enqueue(device, stream, kernel.entry, grid, block, allow_shared_bytes(kernel, param), args, &directed);
+}
+
+void hold_for_launches(Device& device, int launches) {
+  constexpr long long cycles_for_each = 16000; // 8 to 12 microseconds
+  const long long cycles = launches * cycles_for_each;
+  cuda::enqueue(device, Stream::compute, reinterpret_cast<const void*>(&spin), 1, 1, 0, &cycles);
 }
 
 void finish_sums(Device& device, const SumTarget& sums, double* results) {

@@ -43,6 +43,8 @@ void start_kernel(Device& /*device*/, Stream /*stream*/, const CompiledKernel& k
         run(args, range.sums, piece * param.block_items, std::min(items, (piece + 1) * param.block_items), row);
 }
 
+void hold_for_launches(Device& /*device*/, int /*launches*/) {} // a launch returns when its work is done
+
 void finish_sums(Device& /*device*/, const SumTarget& sums, double* results) {
   for (int v = 0; v < sums.values; v++) results[v] = take_sum(sums.limbs, sums.replicas, v);
 }
