@@ -60,6 +60,10 @@ elseif(QUDA_TARGET_TYPE STREQUAL "HOST")
   option(QUIVER_AVX2 "Build the host target for processors with AVX2 and FMA" ${processor_has_avx2})
   if(QUIVER_AVX2)
     string(APPEND CMAKE_CXX_FLAGS " -mavx2 -mfma") # for all files, since it changes how Eigen aligns its types
+    # GCC would copy vectors of 32 bytes in halves, and the loads that follow would stall. That costs a hop a seventh.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+      add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-mmove-max=256;-mstore-max=256>")
+    endif()
   endif()
 else()
   message(FATAL_ERROR "QUDA_TARGET_TYPE is '${QUDA_TARGET_TYPE}'; choose CUDA, HOST or AUTO")

@@ -109,7 +109,7 @@ public:
     const ReadMode path = paths(args_).spinor;
     const Source halo{args_.halo[far.leg.number()] + source_number(k) * args_.halo_bytes[far.leg.mu]};
     if constexpr (!OfOneSite<Index>)
-      return with_halo(Formula::shared(in_[k], far.index, far.leg, args_.sign, path), halo, far);
+      return far.remote ? with_halo(in_[k], halo, far) : Formula::shared(in_[k], far.index, far.leg, args_.sign, path);
     else if constexpr (has_halos && version != HopVersion::general && Formula::reads_halos_alike)
       return Formula::shared_or_halo(far.remote ? halo.data : in_[k].data, far.remote, far.index, far.leg, args_.sign,
                                      path);
@@ -122,11 +122,10 @@ public:
   }
 
 private:
-  template <class Shared>
-  [[nodiscard]] QUIVER_INLINE Shared with_halo(const Shared& local, const Source& halo, const End& far) const {
-    if (!far.remote) return local;
+  [[nodiscard]] QUIVER_SHARED auto with_halo(const Source& in, const Source& halo, const End& far) const {
+    const auto local = Formula::shared(in, far.index, far.leg, args_.sign, ReadPath::direct);
     const Index index = unless_negative(far.in_halo, far.in_halo, Index{0});
-    Shared remote;
+    std::remove_const_t<decltype(local)> remote;
     if constexpr (Formula::halo_cell == Formula::cell)
       remote = Formula::shared(halo, index, far.leg, args_.sign, ReadPath::direct);
     else

@@ -49,6 +49,7 @@ public:
   // Reads part of a record. `position` is a multiple of 16, and the part ends with a piece.
   template <int bytes = record_bytes>
   static QUIVER_INLINE Words<bytes, Index> read(const Source& source, Index site, ReadMode path, int position = 0) {
+    fetch_next_tile<bytes>(source.data, site, position);
     Words<bytes, Index> words;
     for_each_piece<bytes>(site, position, [&]<int width>(auto offset, int word) {
       load<width>(&words.word[word], source, offset, path);
@@ -58,6 +59,7 @@ public:
 
   template <int bytes>
   static QUIVER_INLINE void write(std::byte* field, Index site, const Words<bytes, Index>& words, int position = 0) {
+    fetch_next_tile<bytes>(field, site, position);
     for_each_piece<bytes>(site, position,
                           [&]<int width>(auto offset, int word) { store<width>(field, offset, &words.word[word]); });
   }
@@ -73,6 +75,20 @@ public:
   }
 
 private:
+  // A processor does not foresee dozens of streams that are each read in short steps. So each run of sites asks for its
+  // share of the next tile, in the order of memory.
+  template <int bytes> static QUIVER_INLINE void fetch_next_tile(const std::byte* field, Index site, int position) {
+    if constexpr (!OfOneSite<Index>) {
+      constexpr int cache_line = 64;
+      constexpr int share = bytes * sites_in<Index>;
+      const std::size_t first = static_cast<unsigned>(of_site(site, 0));
+      const std::byte* start = field + (first / warp_size + 1) * warp_size * record_bytes + position * warp_size +
+                               first % warp_size / sites_in<Index> * share;
+      QUIVER_UNROLL
+      for (int at = 0; at < share; at += cache_line) __builtin_prefetch(start + at);
+    }
+  }
+
   // Where a site's first piece of this width lies, were it the first of the record.
   template <int width> static QUIVER_INLINE auto start_of(Index site) {
     constexpr unsigned pieces_in_tile = record_bytes * warp_size / width;

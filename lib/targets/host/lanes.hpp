@@ -182,7 +182,6 @@ QUIVER_INLINE WordLanes word_of(Lanes<double> x, int which) {
 // A place in memory for each lane.
 struct Offsets {
   std::size_t start[lanes];
-  std::size_t tile_bytes;
   std::size_t skipped = 0;
 
   QUIVER_INLINE std::size_t operator[](int i) const { return start[i] + skipped; }
@@ -195,18 +194,10 @@ QUIVER_INLINE Offsets offset_at_each(Lanes<int> site, const auto& f) {
   Offsets offsets;
   QUIVER_UNROLL
   for (int i = 0; i < lanes; i++) offsets.start[i] = f(site[i]);
-  offsets.tile_bytes = f(warp_size) - f(0);
   return offsets;
 }
 
 namespace host {
-
-// A processor does not foresee dozens of streams that are each read in short steps.
-QUIVER_INLINE void fetch_next_tile(const std::byte* field, const Offsets& offsets, int width) {
-  constexpr int cache_line = 64;
-  QUIVER_UNROLL
-  for (int i = 0; i < lanes; i += cache_line / width) __builtin_prefetch(field + offsets[i] + offsets.tile_bytes);
-}
 
 // The 16-byte pieces of lanes i, i + 4, ... in one register.
 QUIVER_INLINE WordLanes load_pieces(const std::byte* field, const Offsets& offsets, int i) {
@@ -232,24 +223,24 @@ QUIVER_INLINE void store_pieces(std::byte* field, const Offsets& offsets, int i,
 } // namespace host
 
 template <int width>
-QUIVER_INLINE void load(WordLanes* words, const Source& source, const Offsets& offsets, ReadMode path) {
-  host::fetch_next_tile(source.data, offsets, width);
+QUIVER_INLINE void load(WordLanes* words, const Source& source, const Offsets& offsets, ReadMode /*path*/) {
   if constexpr (width == 16) {
     WordLanes pieces[4];
     QUIVER_UNROLL
     for (int i = 0; i < 4; i++) pieces[i] = host::load_pieces(source.data, offsets, i);
     host::transpose(words, pieces);
   } else {
-    std::uint32_t piece[lanes][2];
     QUIVER_UNROLL
-    for (int i = 0; i < lanes; i++) load<width>(piece[i], source, offsets[i], path);
-    QUIVER_UNROLL
-    for (int w = 0; w < (width + 3) / 4; w++) words[w] = WordLanes::from([&](int i) { return piece[i][w]; });
+    for (int at = 0; at < width; at += 4)
+      words[at / 4] = WordLanes::from([&](int i) {
+        std::conditional_t<width == 2, std::uint16_t, std::uint32_t> word;
+        std::memcpy(&word, source.data + offsets[i] + at, sizeof word);
+        return word;
+      });
   }
 }
 
 template <int width> QUIVER_INLINE void store(std::byte* field, const Offsets& offsets, const WordLanes* words) {
-  host::fetch_next_tile(field, offsets, width);
   if constexpr (width == 16) {
     WordLanes pieces[4];
     host::transpose(pieces, words);
