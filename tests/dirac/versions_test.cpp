@@ -14,7 +14,7 @@ static_assert(version_names.size() == static_cast<std::size_t>(HopVersion::gener
 class EveryHopVersion : public testing::TestWithParam<int> {
 protected:
   void SetUp() override {
-    if (!has_read_paths) GTEST_SKIP() << "the host compiles only the general version of a hop";
+    if (!context.device.info().is_gpu) GTEST_SKIP() << "the host compiles only the general version of a hop";
     set_to_identity(field);
     heatbath_sweep(field, 1.0, 1, 0);
   }
