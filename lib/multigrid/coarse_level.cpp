@@ -41,33 +41,62 @@ std::size_t CoarseLevel::bytes() const {
 // A part of M joins each block to one block only, so a coarse vector that is the same at all sites gives one column of
 // that part's matrix at every site at once.
 void CoarseLevel::compute(const Level& above, const Transfer& transfer) {
-  const auto for_columns = [&](const auto& work) {
+  {
+    Field term = grid_.new_whole(0);
     for (int first = 0; first < grid_.numbers(); first += usual_batch) {
       const Field unit = unit_columns(grid_, first, std::min(usual_batch, grid_.numbers() - first));
       Field lifted = above.new_whole(unit.size());
       transfer.prolong(lifted, unit);
-      work(first, [&](int leaving) {
+      const auto columns_of = [&](int leaving) {
         Field image = lifted.like();
         for (const Parity p : above.sites().parities()) {
           Field half = above.sites().half(image, p);
           above.apply_part(half, lifted, p, {transfer.block(), leaving});
         }
         return transfer.restricted(image);
-      });
+      };
+      term.append(columns_of(HopPart::inside));
+      for (int mu = 0; mu < 4; mu++) {
+        const int forward = Leg{mu, 1}.number();
+        Field columns = columns_of(forward);
+        blas::ax(columns, -1);
+        store_columns(grid_, hops_.view(), forward, first, columns);
+      }
     }
-  };
-  {
-    Field term = grid_.new_whole(0);
-    for_columns([&](int /*first*/, const auto& columns_of) { term.append(columns_of(HopPart::inside)); });
     set_site_term(term);
   }
-  for_columns([&](int first, const auto& columns_of) {
-    for (int leg = 0; leg < 8; leg++) {
-      Field columns = divided(columns_of(leg));
-      blas::ax(columns, -1);
-      store_columns(grid_, hops_.view(), leg, first, columns);
+  for (int mu = 0; mu < 4; mu++) complete_hops(mu);
+}
+
+// The forward leg holds X G. On the way back, X G is its adjoint between two gamma_5.
+void CoarseLevel::complete_hops(int mu) {
+  const int forward = Leg{mu, 1}.number();
+  const int backward = Leg{mu, -1}.number();
+  Field columns = adjoints_of_way_back(*this, backward);
+  if (grid_.chiralities() == 2) {
+    columns = times_gamma5(grid_, columns);
+    Field second_chirality = columns.part(columns.size() / 2, columns.size() / 2);
+    blas::ax(second_chirality, -1);
+  }
+  store_columns(grid_, hops_.view(), backward, 0, divided(columns));
+  columns = load_columns(grid_, hops_.view(), forward);
+  store_columns(grid_, hops_.view(), forward, 0, divided(columns));
+}
+
+// A hop with unit matrices fetches them, in parts that need no larger halos than a solve.
+Field CoarseLevel::adjoints_of_way_back(const CoarseLevel& other, int leg) {
+  store_columns(grid_, hops_.view(), leg, 0, unit_columns(grid_, 0, grid_.numbers()));
+  const Field theirs = load_columns(grid_, other.hops_.view(), leg ^ 1, true);
+  Field ours = theirs.like();
+  for (const Parity p : sites().parities()) {
+    const Buffer neighbours = grid_.neighbours(p, HopPart{{1, 1, 1, 1}, leg});
+    for (int first = 0; first < ours.size(); first += usual_batch) {
+      const int count = std::min(usual_batch, ours.size() - first);
+      Field half = sites().half(ours.part(first, count), p);
+      hop_along(neighbours, half, sites().half(theirs.part(first, count), sites().other(p)), p);
     }
-  });
+  }
+  return ours;
 }
 
 void CoarseLevel::compute_twisted(const CoarseLevel& other, double twist) {
@@ -89,19 +118,8 @@ void CoarseLevel::compute_moved(const CoarseLevel& other, const std::function<Fi
   }
 }
 
-// A leg's matrix is the adjoint of the neighbour's on the way back. A hop with unit matrices fetches it.
 void CoarseLevel::compute_adjoint_hops(const CoarseLevel& other) {
-  const BlockMatrices unit = new_matrices(grid_, 8);
-  for (int leg = 0; leg < 8; leg++) {
-    store_columns(grid_, unit.view(), leg, 0, unit_columns(grid_, 0, grid_.numbers()));
-    const Field theirs = load_columns(grid_, other.hops_.view(), leg ^ 1, true);
-    const Field ours = theirs.like();
-    for (const Parity p : sites().parities()) {
-      Field half = sites().half(ours, p);
-      hop_along(unit, grid_.neighbours(p, HopPart{{1, 1, 1, 1}, leg}), half, sites().half(theirs, sites().other(p)), p);
-    }
-    store_columns(grid_, hops_.view(), leg, 0, ours);
-  }
+  for (int leg = 0; leg < 8; leg++) store_columns(grid_, hops_.view(), leg, 0, adjoints_of_way_back(other, leg));
 }
 
 void CoarseLevel::set_site_term(const Field& columns) {
@@ -124,9 +142,9 @@ void CoarseLevel::exchange_halos(Product& product, const Field& in, Parity from)
       [&](const FacePointers& places) { product.halo = places; });
 }
 
-void CoarseLevel::hop_along(const BlockMatrices& matrices, const Buffer& neighbours, Field& out, const Field& in,
-                            Parity to, const Combination& with) const {
-  Product product{.matrices = of_parity(matrices, to),
+void CoarseLevel::hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to,
+                            const Combination& with) const {
+  Product product{.matrices = of_parity(hops_, to),
                   .neighbours = neighbours.as<int>(),
                   .a = static_cast<float>(with.a),
                   .b = static_cast<float>(with.b)};
@@ -135,7 +153,7 @@ void CoarseLevel::hop_along(const BlockMatrices& matrices, const Buffer& neighbo
 }
 
 void CoarseLevel::hop(Field& out, const Field& in, Parity to, const Combination& with) const {
-  hop_along(hops_, neighbours_[index_of(to)], out, in, to, with);
+  hop_along(neighbours_[index_of(to)], out, in, to, with);
 }
 
 void CoarseLevel::site_term(Field& out, const Field& in, Parity parity, CloverPart which) const {
@@ -151,7 +169,7 @@ Field CoarseLevel::times(const BlockMatrices& site_matrices, const Field& whole)
 void CoarseLevel::apply_part(Field& out, const Field& whole, Parity to, const HopPart& part) const {
   const Field own = sites().half(whole, to);
   Field hopped = out.like();
-  hop_along(hops_, grid_.neighbours(to, part), hopped, sites().half(whole, sites().other(to)), to,
+  hop_along(grid_.neighbours(to, part), hopped, sites().half(whole, sites().other(to)), to,
             {-1, part.leaving == HopPart::inside ? &own : nullptr});
   site_term(out, hopped, to, CloverPart::term);
 }

@@ -41,8 +41,11 @@ private:
   [[nodiscard]] MatrixView of_parity(const BlockMatrices& matrices, Parity parity) const;
   [[nodiscard]] Field times(const BlockMatrices& site_matrices, const Field& whole) const;
   void set_site_term(const Field& columns);
-  void hop_along(const BlockMatrices& matrices, const Buffer& neighbours, Field& out, const Field& in, Parity to,
-                 const Combination& with = {}) const;
+  void complete_hops(int mu);
+  // For each site, the adjoint of the other's matrix that leads back from the neighbour along a leg. This level's own
+  // matrices of that leg are overwritten.
+  [[nodiscard]] Field adjoints_of_way_back(const CoarseLevel& other, int leg);
+  void hop_along(const Buffer& neighbours, Field& out, const Field& in, Parity to, const Combination& with = {}) const;
   void exchange_halos(Product& product, const Field& in, Parity from) const;
 
   CoarseGrid grid_;

@@ -39,7 +39,7 @@ bool take_vectors(Hierarchy& hierarchy, const Coarsenable& action, const std::st
 // transfers counts as one.
 double refresh_cost(const StageSettings& stage, int chiralities) {
   const double iteration = stage.pre_steps + stage.post_steps + 4;
-  const double galerkin = chiralities * 9 * 2; // for each vector: parts, and a hop with its restriction
+  const double galerkin = chiralities * 5 * 2; // for each vector: parts, and a hop with its restriction
   return stage.vectors * (refresh_rounds * relaxation_steps + iteration + 2 * galerkin) / iteration;
 }
 

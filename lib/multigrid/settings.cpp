@@ -143,7 +143,7 @@ double peak_bytes(const Settings& settings, const Extents& local, SiteShape site
   if (settings.deflation > 0) {
     held += 3 * settings.deflation * vector_bytes; // the modes, and two sets made from them
     // Lanczos, and the adjoint hops
-    scratch = std::max(scratch, (3 * settings.deflation + 256) * vector_bytes + 24 * 4 * sites * numbers * numbers);
+    scratch = std::max(scratch, (3 * settings.deflation + 256) * vector_bytes + 16 * 4 * sites * numbers * numbers);
   }
   return held + scratch;
 }
@@ -164,7 +164,7 @@ bool replicates(const Settings& settings, const Lattice& lattice, SiteShape site
   const double added = 8 * matrix_bytes * (sites - static_cast<double>(volume_of(part.local)));
   // The operator, two twisted ones and the scratch of Lanczos, as in peak_bytes.
   const double peak =
-      sites * ((3 * 10 + 24) * matrix_bytes + (6 * settings.deflation + 256) * numbers * sizeof(Number));
+      sites * ((3 * 10 + 16) * matrix_bytes + (6 * settings.deflation + 256) * numbers * sizeof(Number));
   const DeviceInfo& device = context.device.info();
   return context.comm.all(added <= (device.is_gpu ? gpu_bytes_in_two_exchanges : host_bytes_in_two_exchanges) &&
                           peak <= share_of_memory * static_cast<double>(device.memory));
