@@ -36,7 +36,17 @@ struct MatrixView {
   }
 
   QUIVER_INLINE void set(int block, int leg, int i, int j, Number value) const {
-    tile_at(block, leg, i / tile, j / tile)[i % tile * tile + j % tile] = encode(value.re) | encode(value.im) << 16;
+    tile_at(block, leg, i / tile, j / tile)[i % tile * tile + j % tile] = encode(value);
+  }
+
+  // From column j, where a tile starts.
+  QUIVER_INLINE void set_row_of_tile(int block, int leg, int i, int j, const Complex<double> (&values)[tile]) const {
+    struct alignas(16) Row {
+      std::uint32_t word[tile];
+    } row;
+    QUIVER_UNROLL
+    for (int n = 0; n < tile; n++) row.word[n] = encode(values[n].as<float>());
+    reinterpret_cast<Row*>(tile_at(block, leg, i / tile, j / tile))[i % tile] = row;
   }
 
   [[nodiscard]] QUIVER_INLINE Number get(int block, int leg, int i, int j) const {
@@ -55,6 +65,7 @@ struct MatrixView {
   }
 
 private:
+  static QUIVER_INLINE std::uint32_t encode(Number value) { return encode(value.re) | encode(value.im) << 16; }
   static QUIVER_INLINE std::uint32_t encode(float value) {
     constexpr std::uint32_t smallest = 113U << 23;
     constexpr std::uint32_t largest = 0x7bff;
