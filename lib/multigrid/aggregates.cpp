@@ -124,12 +124,20 @@ Aggregates::Aggregates(const Finer& finer, const Extents& block, const CoarseGri
   has_padding_ =
       std::int64_t{length_} * pieces_ * halves != std::int64_t{site.numbers()} * finer.cells * sites.volume();
   std::array<std::vector<int>, 2> places{std::vector(finer.slots, -1), std::vector(finer.slots, -1)};
-  std::array<std::vector<int>, 2> taken{std::vector(below.all_slots(), 0), std::vector(below.all_slots(), 0)};
-  for (int n = 0; n < sites.volume(); n++) {
-    const Coords x = coords_of(n, sites.part.local);
-    const int p = index_of(sites.parity(x));
-    const int slot = below.slot({x[0] / block[0], x[1] / block[1], x[2] / block[2], x[3] / block[3]});
-    places[p][n / halves] = site.chiralities * slot * length_ + adjacent * taken[p][slot]++;
+  std::vector<std::pair<int, int>> within(volume_of(block)); // how far a site's index and parity are from the corner's
+  for (int n = 0; n < std::ssize(within); n++) {
+    const Coords x = coords_of(n, block);
+    within[n] = {static_cast<int>(lexicographic(x, sites.part.local)), index_of(sites.parity(x))};
+  }
+  for (int n = 0, blocks = below.sites().volume(); n < blocks; n++) {
+    Coords x = coords_of(n, below.sites().part.local);
+    const int start = site.chiralities * below.slot(x) * length_;
+    for (int mu = 0; mu < 4; mu++) x[mu] *= block[mu];
+    const int corner = static_cast<int>(lexicographic(x, sites.part.local));
+    const int parity = index_of(sites.parity(x));
+    std::array taken{0, 0};
+    for (const auto& [distance, flip] : within)
+      places[parity ^ flip][(corner + distance) / halves] = start + adjacent * taken[parity ^ flip]++;
   }
   for (int p = 0; p < halves; p++) places_[p] = to_device(context_.device, places[p]);
 }
