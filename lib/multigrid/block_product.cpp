@@ -27,7 +27,7 @@ template <bool adjoint> struct PlainProduct {
                     x[j], sum[i]);
       }
     }
-    for (int i = 0; i < tile; i++) args.finish(k, block, tile * out + i, sum[i]);
+    for (int i = 0; i < tile; i++) args.finish(args.rows[k], block, tile * out + i, sum[i]);
   }
 };
 

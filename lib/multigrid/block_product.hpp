@@ -130,10 +130,18 @@ struct ProductArgs : Product {
     if (from >= 0) return rows[k].in + from * length;
     return reinterpret_cast<const Number*>(halo[leg] + k * halo_bytes[leg / 2]) + in_halo(from) * length;
   }
-  QUIVER_INLINE void finish(int k, int block, int i, Number sum) const {
-    const ProductRow row = rows[k];
+  QUIVER_INLINE void finish(const ProductRow& row, int block, int i, Number sum) const {
+    // Numbers move whole.
+    struct alignas(sizeof(Number)) Aligned {
+      Number number;
+    };
     const std::size_t place = static_cast<std::size_t>(block) * out_tiles() * tile + i;
-    row.out[place] = row.x != nullptr ? mad(b, row.x[place], a * sum) : a * sum;
+    Aligned result{a * sum};
+    if (row.x != nullptr) {
+      const Aligned x = reinterpret_cast<const Aligned*>(row.x)[place];
+      result.number = mad(b, x.number, result.number);
+    }
+    reinterpret_cast<Aligned*>(row.out)[place] = result;
   }
 };
 

@@ -44,7 +44,7 @@ template <bool adjoint> struct ProductInLanes {
           }
         }
       }
-      for (int i = 0; i < lanes; i++) args.finish(k, block, tile * out + first + i, {sum.re[i], sum.im[i]});
+      for (int i = 0; i < lanes; i++) args.finish(args.rows[k], block, tile * out + first + i, {sum.re[i], sum.im[i]});
     }
   }
 };
