@@ -15,6 +15,7 @@ constexpr int first_rounds = 7;
 constexpr int coarse_rounds = 2;
 constexpr int bootstraps = 3;
 constexpr int training_iterations = 7;
+constexpr int rough_training_iterations = 3; // for a smoother that serves one pass
 enum Seed : std::uint64_t { for_vectors = 0x6d67, for_extra_vectors, for_training };
 
 // Every step of the set-up draws all vectors toward the lowest mode. This parts them again, before rounding hides the
@@ -120,7 +121,7 @@ void Hierarchy::refresh(const Coarsenable& action) {
 void Hierarchy::update(const Coarsenable& action, bool keep_low_modes) {
   const FineLevel top = fine(action);
   for (std::size_t l = 0; l < stages_.size(); l++) compute_below(top, l);
-  keep_low_modes ? train_smoothers(top) : finish(top);
+  keep_low_modes ? train_smoothers(top, training_iterations) : finish(top);
 }
 
 // Relaxation cannot improve vectors that a set-up has made for these links. On those of other links the even-odd
@@ -156,7 +157,7 @@ void Hierarchy::build(const Coarsenable& action) {
 
 void Hierarchy::set_cycle(const Coarsenable& action, const Settings& settings) {
   settings_ = settings;
-  train_smoothers(fine(action));
+  train_smoothers(fine(action), training_iterations);
 }
 
 // A coarse level starts from the images of the vectors above it, which it holds exactly, and noise if it needs more.
@@ -202,7 +203,7 @@ int Hierarchy::passes() const { return volume_of(lattice_.global()) <= small_lat
 
 // One step of inverse iteration on level l, with the hierarchy as the inverse.
 void Hierarchy::bootstrap(const FineLevel& top, std::size_t l) {
-  if (l == 0) train_smoothers(top);
+  if (l == 0) train_smoothers(top, rough_training_iterations);
   const Level& on =
       l == 0 ? level(top, 0) : stages_[l - 1].below.with_twist(settings_.stages[l - 1].mu_factor * top.twist());
   improve(on, *stages_[l].vectors, 1, [&](Field& part) {
@@ -220,11 +221,11 @@ void Hierarchy::bootstrap_coarse_levels(const FineLevel& top) {
 
 void Hierarchy::finish(const FineLevel& top) {
   deflate_coarsest(settings_.deflation);
-  train_smoothers(top);
+  train_smoothers(top, training_iterations);
 }
 
 // The smoothers see the residuals of the first iterations of a solve.
-void Hierarchy::train_smoothers(const FineLevel& top) {
+void Hierarchy::train_smoothers(const FineLevel& top, int iterations) {
   for (std::size_t l = 0; l < stages_.size(); l++) {
     const StageSettings& how = settings_.stages[l];
     stages_[l].pre = {how.smoother, how.pre_steps, how.omega};
@@ -233,7 +234,7 @@ void Hierarchy::train_smoothers(const FineLevel& top) {
 
   Field noise = top.new_whole(1).parity(kept);
   fill_with_noise(noise, for_training);
-  inner_gcr(ReducedLevel(top, kept), noise, {1e-3, training_iterations},
+  inner_gcr(ReducedLevel(top, kept), noise, {1e-3, iterations},
             [&](const Field& r) { return cycle(top.action(), r, kept); });
   for (Stage& stage : stages_) stage.pre.freeze(), stage.post.freeze();
 }

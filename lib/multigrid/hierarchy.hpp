@@ -77,7 +77,7 @@ private:
   void bootstrap(const FineLevel& top, std::size_t l);
   void bootstrap_coarse_levels(const FineLevel& top);
   void finish(const FineLevel& top);
-  void train_smoothers(const FineLevel& top);
+  void train_smoothers(const FineLevel& top, int iterations);
   // `twist` is that of the lattice.
   [[nodiscard]] Field cycle(const Level& on, std::size_t l, double twist, const Field& r, Parity parity);
   [[nodiscard]] Field solve_below(std::size_t l, double twist, const Field& b);
