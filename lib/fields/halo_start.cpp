@@ -22,9 +22,9 @@ const char* needs_of(Transport transport) {
   }
 }
 
-// Differs with all four.
-std::byte checked_byte(Transport transport, int sender, int part, std::size_t place) {
-  const std::uint64_t word = ((std::uint64_t{1} * sender * 8 + part) * 8 + static_cast<int>(transport)) << 32;
+// Differs with all four. `check` numbers those of the sender's process, since memory may hold an earlier one's bytes.
+std::byte checked_byte(std::uint64_t check, int sender, int part, std::size_t place) {
+  const std::uint64_t word = (((check << 24) + sender) * 8 + part) << 17;
   return static_cast<std::byte>(((word + place + 1) * 0x9e37'79b9'7f4a'7c15) >> 56);
 }
 
@@ -119,6 +119,8 @@ void HaloExchange::find_transports(bool reaches_any, bool reaches_all) {
 bool HaloExchange::delivers(Transport transport) {
   Device& device = context_.device;
   const Communicator& comm = context_.comm;
+  static std::uint64_t checks_so_far = 0;
+  const auto checks = comm.from_all_ranks(++checks_so_far);
   require(transport != Transport::gdr || !device.info().is_gpu || !mpi_refuses_device_memory(),
           "this MPI says that it is not CUDA-aware");
   FaceBytes bytes{};
@@ -132,7 +134,7 @@ bool HaloExchange::delivers(Transport transport) {
   const FacePointers places = begin(bytes, transport, FaceSet::all);
   for (const Neighbour& n : neighbours_) {
     for (std::size_t i = 0; i < message(n).size(); i++)
-      message(n)[i] = checked_byte(transport, comm.rank(), arriving_part(n.leg), i);
+      message(n)[i] = checked_byte(checks[comm.rank()], comm.rank(), arriving_part(n.leg), i);
     device.copy(places[n.leg.number()], message(n).data(), message(n).size());
   }
   const FacePointers arrived = deliver();
@@ -142,7 +144,7 @@ bool HaloExchange::delivers(Transport transport) {
 
   for (const Neighbour& n : neighbours_)
     for (std::size_t i = 0; i < message(n).size(); i++)
-      if (message(n)[i] != checked_byte(transport, n.rank, n.leg.number(), i)) return false;
+      if (message(n)[i] != checked_byte(checks[n.rank], n.rank, n.leg.number(), i)) return false;
   return true;
 }
 

@@ -13,12 +13,20 @@
 namespace {
 // Counts down the messages with data, and spoils the one that reaches 0.
 int messages_until_spoiled = -1;
+// The first to be spoiled is cut short, and kept to be sent in place of later ones.
+std::string stale_message;
 } // namespace
 
 extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm ranks,
                          MPI_Request* request) {
   const bool is_spoiled = count > 0 && messages_until_spoiled-- == 0;
-  return PMPI_Isend(data, is_spoiled ? count / 2 : count, type, to, tag, ranks, request);
+  if (is_spoiled && std::ssize(stale_message) == count) {
+    data = stale_message.data();
+  } else if (is_spoiled) {
+    stale_message.assign(static_cast<const char*>(data), count);
+    count /= 2;
+  }
+  return PMPI_Isend(data, count, type, to, tag, ranks, request);
 }
 
 namespace quiver::test {
@@ -138,7 +146,10 @@ protected:
     options.gpu_direct = true;
     log.stream = printed.get();
   }
-  void TearDown() override { messages_until_spoiled = -1; }
+  void TearDown() override {
+    messages_until_spoiled = -1;
+    stale_message.clear();
+  }
 
   static void spoil_message(int number) { messages_until_spoiled = all_ranks().rank() == 1 ? number : -1; }
   std::string output() {
@@ -174,11 +185,15 @@ TEST_F(BrokenTransport, IsAnErrorIfItIsForced) {
   EXPECT_THAT([&] { (void)exchange.choices(); }, Refuses("halo=gdr", "on rank "));
 }
 
+// What an earlier check has left in memory passes for no later one's message.
 TEST_F(BrokenTransport, IsAnErrorIfItIsThePlainest) {
-  Context context(options, all_ranks(), -1, log);
-  HaloExchange exchange(context, along_z_and_t);
-  spoil_message(0);
-  EXPECT_THAT([&] { exchange.prepare(small_faces); }, Refuses("MPI does not carry halos", "did not deliver"));
+  for (const char* fault : {"a short message", "the message of the last check"}) {
+    Context context(options, all_ranks(), -1, log);
+    HaloExchange exchange(context, along_z_and_t);
+    spoil_message(0);
+    EXPECT_THAT([&] { exchange.prepare(small_faces); }, Refuses("MPI does not carry halos", "did not deliver"))
+        << fault;
+  }
 }
 
 } // namespace
