@@ -10,6 +10,9 @@
 namespace quiver::mg {
 namespace {
 
+// The site matrices that deflation needs for the adjoint operator, and while it makes that.
+constexpr int matrices_for_adjoint = 16;
+
 template <class T> void choose(T& value, T usual) {
   if (value == automatic) value = usual;
 }
@@ -143,7 +146,8 @@ double peak_bytes(const Settings& settings, const Extents& local, SiteShape site
   if (settings.deflation > 0) {
     held += 3 * settings.deflation * vector_bytes; // the modes, and two sets made from them
     // Lanczos, and the adjoint hops
-    scratch = std::max(scratch, (3 * settings.deflation + 256) * vector_bytes + 16 * 4 * sites * numbers * numbers);
+    scratch = std::max(scratch, (3 * settings.deflation + 256) * vector_bytes +
+                                    matrices_for_adjoint * 4 * sites * numbers * numbers);
   }
   return held + scratch;
 }
@@ -163,8 +167,8 @@ bool replicates(const Settings& settings, const Lattice& lattice, SiteShape site
   const double matrix_bytes = 4 * numbers * numbers;
   const double added = 8 * matrix_bytes * (sites - static_cast<double>(volume_of(part.local)));
   // The operator, two twisted ones and the scratch of Lanczos, as in peak_bytes.
-  const double peak =
-      sites * ((3 * 10 + 16) * matrix_bytes + (6 * settings.deflation + 256) * numbers * sizeof(Number));
+  const double peak = sites * ((3 * 10 + matrices_for_adjoint) * matrix_bytes +
+                               (6 * settings.deflation + 256) * numbers * sizeof(Number));
   const DeviceInfo& device = context.device.info();
   return context.comm.all(added <= (device.is_gpu ? gpu_bytes_in_two_exchanges : host_bytes_in_two_exchanges) &&
                           peak <= share_of_memory * static_cast<double>(device.memory));
