@@ -192,6 +192,7 @@ TEST_F(Halos, LeaveTheBitsOfOtherSitesAlone) {
 
 TEST_F(Halos, EveryTransportGivesTheSameBits) {
   const Variable split("QUIVER_PARTITION", "15");
+  const Variable unforced("QUIVER_USE", ""); // the suite may be run with a forced transport
   const auto solution_with = [&](const char* name, const char* value) {
     const Variable choice(name, value);
     restart();
