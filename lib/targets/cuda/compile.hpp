@@ -96,14 +96,6 @@ __device__ __forceinline__ int follow_last_kernel() {
 #endif
 }
 
-// A kernel that ends sooner than the next one can be started calls this ahead of its own wait. The next still waits for
-// both.
-__device__ __forceinline__ void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
 template <class K>
 __device__ __forceinline__ void take_turn(const typename K::Args& args, const LaunchRange& on, int thread, int row) {
   constexpr int sums = sums_of<K>();

@@ -22,9 +22,9 @@ template <class Holds> __device__ void wait_until(Mailbox& own, std::int64_t pat
     }
 }
 
-// A thread for each leg.
+// A thread for each leg. Short as it is, it must not let the next kernel start before its own wait: that one's blocks
+// would be placed around those of the pack, and on a small lattice some multiprocessors would get twice their share.
 __global__ void meet(const __grid_constant__ Meeting meeting) {
-  cuda::let_next_kernel_start();
   cuda::follow_last_kernel();
   const int leg = threadIdx.x;
   const bool takes_part = meeting.along[leg] != nullptr;
