@@ -48,6 +48,7 @@ public:
 private:
   bool start_peers();
   bool start_nccl();
+  void call_nccl_within_patience(const std::function<void(Nccl&)>& call);
   void check_sums();
   bool holds_on_all_ranks(Transport transport, const std::function<void()>& check);
   void drop(Transport transport, const std::string& why);

@@ -1,4 +1,5 @@
 // How a Fabric finds its way between the devices, and checks transports.
+#include "core/ends_within.hpp"
 #include "core/error.hpp"
 #include "core/temporarily.hpp"
 #include "runtime/context.hpp"
@@ -6,7 +7,6 @@
 #include "targets/peers.hpp"
 
 #include <algorithm>
-#include <future>
 #include <thread>
 
 namespace quiver {
@@ -16,19 +16,6 @@ using namespace std::chrono_literals;
 
 constexpr std::chrono::nanoseconds patience_for_peers = 20s;
 constexpr std::chrono::seconds patience_for_nccl = 120s;
-
-// A call of NCCL's that cannot reach another rank may never return, so it gets a thread that can be left behind.
-void within_patience(const Device& device, std::function<void()> work) {
-  std::packaged_task<void()> task([&device, work = std::move(work)] {
-    device.select();
-    work();
-  });
-  std::future<void> done = task.get_future();
-  std::thread(std::move(task)).detach();
-  require(done.wait_for(patience_for_nccl) == std::future_status::ready, "it did not connect within {} s",
-          patience_for_nccl.count());
-  done.get();
-}
 
 // On the slowest rank.
 double seconds_for(Context& context, const std::function<void()>& work) {
@@ -112,19 +99,13 @@ bool Fabric::start_nccl() {
     received.push_back({mailbox_.bytes().subspan(16 * (8 + leg), 16), neighbour});
   }
   nccl_ = std::make_shared<Nccl>(device);
-  const auto connect = [=, nccl = nccl_, rank = comm.rank(), size = comm.size(), kept = mailbox_] {
-    nccl->join(id, rank, size);
-    nccl->sum(digits, Stream::halo);
-    nccl->exchange(sent, received, Stream::halo);
-  };
-  const auto finish = [&] {
-    for (const auto end = std::chrono::steady_clock::now() + patience_for_nccl; !device.is_idle(Stream::halo);
-         std::this_thread::sleep_for(1ms))
-      require(std::chrono::steady_clock::now() < end, "its messages did not arrive within {} s",
-              patience_for_nccl.count());
-  };
+  const std::function<void(Nccl&)> first_calls[] = {
+      [id, rank = comm.rank(), size = comm.size()](Nccl& nccl) { nccl.join(id, rank, size); },
+      [digits](Nccl& nccl) { nccl.sum(digits, Stream::halo); },
+      [sent, received](Nccl& nccl) { nccl.exchange(sent, received, Stream::halo); }};
   device.synchronize();
-  if (!holds_on_all_ranks(Transport::nccl, [&] { within_patience(device, connect), finish(); })) return false;
+  for (const auto& call : first_calls)
+    if (!holds_on_all_ranks(Transport::nccl, [&] { call_nccl_within_patience(call); })) return false;
   found_ = Transport::nccl;
   if (!holds_on_all_ranks(Transport::nccl, [&] { check_sums(); })) return false;
   if (context_.options.use.halo) return true;
@@ -139,6 +120,26 @@ bool Fabric::start_nccl() {
          fmt::format("a sum takes it {:.0f} us and MPI {:.0f} us, so it may lack this network's plugin", 1e6 * by_nccl,
                      1e6 * by_mpi));
   return found_.has_value();
+}
+
+// A call that cannot reach another rank may never return, and it crashes if its group is abandoned meanwhile. So a late
+// one takes the group with it. Only abandoning ends a kernel that waits, so none is left running for the next call.
+void Fabric::call_nccl_within_patience(const std::function<void(Nccl&)>& call) {
+  Device& device = context_.device;
+  const auto end = std::chrono::steady_clock::now() + patience_for_nccl;
+  const auto work = [&device, call, nccl = nccl_] {
+    device.select();
+    call(*nccl);
+  };
+  if (!ends_within(patience_for_nccl, work, [nccl = nccl_] { nccl->abandon(); })) {
+    static auto* still_in_use = new std::vector<Buffer>; // until the process ends
+    still_in_use->push_back(mailbox_);
+    nccl_.reset();
+    fail("it did not connect within {} s", patience_for_nccl.count());
+  }
+  for (; !device.is_idle(Stream::halo); std::this_thread::sleep_for(1ms))
+    require(std::chrono::steady_clock::now() < end, "its messages did not arrive within {} s",
+            patience_for_nccl.count());
 }
 
 // Rank r gives r + 1 to the first sum, in the limb of units, and takes as much from the second.

@@ -4,8 +4,6 @@
 
 #include "targets/device.hpp"
 
-#include <atomic>
-
 namespace quiver {
 
 class Nccl {
@@ -31,12 +29,12 @@ public:
   void sum(std::span<std::int64_t> values, Stream stream);
   void leave();
 
-  // Ends what is under way, and leaves. Any thread may call it.
+  // Ends its kernels, and leaves. Any thread may call it, but not during another call.
   void abandon();
 
 private:
   [[maybe_unused]] Device& device_;
-  std::atomic<void*> group_ = nullptr;
+  [[maybe_unused]] void* group_ = nullptr;
 };
 
 } // namespace quiver

@@ -5,6 +5,8 @@
 
 #include <dlfcn.h>
 
+#include <utility>
+
 namespace quiver {
 namespace {
 
@@ -52,22 +54,21 @@ void Nccl::exchange(std::span<const Parcel> sent, std::span<const Parcel> receiv
   check_nccl("ncclGroupStart");
   for (const auto& [name, parcels] : {std::pair{"ncclSend", sent}, {"ncclRecv", received}})
     for (const Parcel& parcel : parcels) // an error comes again at the end of the group
-      call_nccl(name, parcel.data.data(), parcel.data.size(), nccl_bytes, parcel.rank, group_.load(),
-                device_.native(stream));
+      call_nccl(name, parcel.data.data(), parcel.data.size(), nccl_bytes, parcel.rank, group_, device_.native(stream));
   check_nccl("ncclGroupEnd");
 }
 
 void Nccl::sum(std::span<std::int64_t> values, Stream stream) {
-  check_nccl("ncclAllReduce", values.data(), values.data(), values.size(), nccl_int64, nccl_sum, group_.load(),
+  check_nccl("ncclAllReduce", values.data(), values.data(), values.size(), nccl_int64, nccl_sum, group_,
              device_.native(stream));
 }
 
 void Nccl::leave() {
-  if (void* const group = group_.exchange(nullptr)) call_nccl("ncclCommDestroy", group);
+  if (void* const group = std::exchange(group_, nullptr)) call_nccl("ncclCommDestroy", group);
 }
 
 void Nccl::abandon() {
-  if (void* const group = group_.exchange(nullptr)) call_nccl("ncclCommAbort", group);
+  if (void* const group = std::exchange(group_, nullptr)) call_nccl("ncclCommAbort", group);
 }
 
 } // namespace quiver
