@@ -144,6 +144,11 @@ void HopLaunch::compute(Region region) {
   if (lattice_.has_halos() && (region != Region::interior || lattice_.x_goes_ahead()))
     versions = {HopVersion::halos_streaming, HopVersion::halos_caching};
   if (args_.count > 1) std::swap(versions[0], versions[1]);
+  // The tuner repeats a hop alone, and on a small lattice streamed links and large blocks win there by a little. After
+  // an exchange each costs a microsecond or more.
+  const bool is_short_after_exchange = context_.device.info().is_gpu && lattice_.has_halos() && region == Region::all &&
+                                       !args_.beyond_cache && args_.count == 1 && in_.format() == Format::i16;
+  if (is_short_after_exchange) versions = {HopVersion::halos_caching};
   if (forced()) versions = {HopVersion::general};
   if (args_.is_part) versions = {HopVersion::part};
   std::vector<Kernel<HopArgs>> kernels;
@@ -167,7 +172,8 @@ void HopLaunch::compute(Region region) {
           .rows_share_data = true,
           .sums = sums_,
           .orders = region == Region::surface ? 1 : lattice_.orders(),
-          .set_order = [&](int order) { args_.sites = sites(order); }},
+          .set_order = [&](int order) { args_.sites = sites(order); },
+          .most_block_items = is_short_after_exchange ? 4 * warp_size : 0},
          kernels, args_);
 }
 

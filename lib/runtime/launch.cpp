@@ -52,6 +52,7 @@ public:
   }
 
   [[nodiscard]] int resident_blocks(const LaunchParam& param) const override {
+    if (what_.most_block_items > 0 && param.block_items > what_.most_block_items) return 0;
     return quiver::resident_blocks(variants_[param.variant], param);
   }
 

@@ -27,6 +27,8 @@ struct Launch {
   // If the sites can be run in several orders: their number, and what sets one in the kernel's arguments.
   int orders = 1;
   std::function<void(int)> set_order = {};
+  // If not 0, the tuner tries no block of more items.
+  int most_block_items = 0;
 };
 
 // Adds the memory in which sums accumulate, which every Tunable that takes sums overwrites.
